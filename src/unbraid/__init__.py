@@ -1,0 +1,1 @@
+"""Find the threads, discourse relations and topics in a chat log or transcript."""

@@ -1,0 +1,1 @@
+"""Annotated corpora, their metrics and the scoring of any model on them."""

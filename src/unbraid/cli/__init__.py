@@ -1,0 +1,1 @@
+"""The unbraid command. Modules here import lazily, so that help is instant."""

@@ -1,0 +1,1 @@
+"""Cuts a stream into windows, has them decided anywhere, and joins the results."""

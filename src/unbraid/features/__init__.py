@@ -1,0 +1,1 @@
+"""What the shipped heads know about messages and pairs of messages."""

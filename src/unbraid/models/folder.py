@@ -1,0 +1,101 @@
+"""A model on disk: a manifest, weights that are only data, and a generated card."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from unbraid.errors import ModelError
+from unbraid.models.card import render_card
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+CARD = "README.md"
+_REMEDY = "Copy the model folder again, or train it anew."
+
+
+@dataclass(frozen=True)
+class Manifest:
+    kind: str
+    """Which loader opens the folder: a key of `unbraid.models.loading.LOADERS`."""
+    name: str
+    description: str
+    tasks: list[str]
+    settings: dict[str, Any] = field(default_factory=dict)
+    """Whatever the loader needs: sizes, thresholds, labels, the encoder's name."""
+    training_data: dict[str, str] = field(default_factory=dict)
+    """Each corpus, with its credit and licence."""
+    training: dict[str, Any] = field(default_factory=dict)
+    """How it was trained: recipe settings, seed and steps."""
+    scores: dict[str, float] = field(default_factory=dict)
+    """Figures measured on development data."""
+    limits: list[str] = field(default_factory=list)
+    checksums: dict[str, str] = field(default_factory=dict)
+    format_version: int = FORMAT_VERSION
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, path: Path) -> "ModelFolder":
+        manifest_path = path / MANIFEST
+        try:
+            fields = json.loads(manifest_path.read_text(encoding="utf-8-sig"))
+            version = fields["format_version"]
+            if version > FORMAT_VERSION:
+                raise ModelError(
+                    f"{manifest_path}: the model has format version {version}, and this unbraid reads up to "
+                    f"{FORMAT_VERSION}. Upgrade unbraid."
+                )
+            return cls(path, Manifest(**fields))
+        except (FileNotFoundError, NotADirectoryError):
+            raise ModelError(
+                f"{path} is not a model folder: it has no {MANIFEST}. "
+                "Name a folder that `unbraid train` or `unbraid adapt` wrote."
+            ) from None
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise ModelError(f"{manifest_path} is damaged ({error}). {_REMEDY}") from None
+
+    def read(self, name: str) -> bytes:
+        """The content of one of the model's files, checked against the manifest."""
+        try:
+            content = (self.path / name).read_bytes()
+        except OSError as error:
+            raise ModelError(f"{self.path / name} cannot be read ({error.strerror}). {_REMEDY}") from None
+        if hashlib.sha256(content).hexdigest() != self.manifest.checksums.get(name):
+            raise ModelError(f"{self.path / name} does not match its checksum in {MANIFEST}. {_REMEDY}")
+        return content
+
+
+def check_destination(path: Path) -> None:
+    """Refuse to put a model where it would replace something that is not a model."""
+    if path.exists() and not (path / MANIFEST).exists() and (not path.is_dir() or any(path.iterdir())):
+        raise ModelError(f"{path} exists and is not a model folder. Name a new or empty folder with -o.")
+
+
+def write_model(path: Path, manifest: Manifest, files: Mapping[str, bytes]) -> ModelFolder:
+    """Write a model. An earlier one at `path` stays whole until every new file is on disk."""
+    check_destination(path)
+    manifest = replace(manifest, checksums={name: hashlib.sha256(files[name]).hexdigest() for name in files})
+    contents = {
+        **files,
+        CARD: render_card(manifest).encode(),
+        MANIFEST: (json.dumps(asdict(manifest), indent=2) + "\n").encode(),
+    }
+    path.mkdir(parents=True, exist_ok=True)
+    staging = Path(tempfile.mkdtemp(prefix=f".{path.resolve().name}.", dir=path.resolve().parent))
+    try:
+        for name, content in contents.items():
+            (staging / name).write_bytes(content)
+        for name in contents:
+            (staging / name).replace(path / name)
+    finally:
+        shutil.rmtree(staging)
+    return ModelFolder(path, manifest)

@@ -1,0 +1,1 @@
+"""The two published methods. Needs the train extra."""

@@ -1,0 +1,1 @@
+"""How a message answers its parent, and the tree of a single conversation."""

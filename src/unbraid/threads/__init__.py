@@ -1,0 +1,1 @@
+"""Which message answers which: features, prediction and decoding."""

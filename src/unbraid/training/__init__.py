@@ -1,0 +1,1 @@
+"""The training loop and the recipes. Needs the train extra."""

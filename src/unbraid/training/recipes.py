@@ -1,0 +1,33 @@
+"""The recipes that `unbraid train` knows."""
+
+import shutil
+from pkgutil import resolve_name
+
+from unbraid.errors import UnbraidError, require_extra
+from unbraid.models.folder import ModelFolder, check_destination
+from unbraid.training.run import Run
+
+RECIPES = {
+    "default": "unbraid.training.shipped:train",
+    "lite": "unbraid.training.shipped:train",
+    "accurate": "unbraid.training.shipped:train",
+    "stac-parser": "unbraid.training.shipped:train",
+    "structural": "unbraid.papers.structural.recipe:train",
+    "structural-small": "unbraid.papers.structural.recipe:train",
+    "mutual": "unbraid.papers.mutual.recipe:train",
+    "mutual-small": "unbraid.papers.mutual.recipe:train",
+}
+"""Each names a function that takes a `Run` and returns the `ModelFolder` that it wrote."""
+
+
+def train(run: Run) -> ModelFolder:
+    if run.recipe not in RECIPES:
+        raise UnbraidError(f"There is no recipe '{run.recipe}'. Choose one of: {', '.join(RECIPES)}.")
+    require_extra("train", "Training", "torch", "transformers", "safetensors", "onnx")
+    check_destination(run.output)
+    from unbraid.training.loop import prepare_torch
+
+    prepare_torch(run)
+    folder = resolve_name(RECIPES[run.recipe])(run)
+    shutil.rmtree(run.checkpoints, ignore_errors=True)
+    return folder

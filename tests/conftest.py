@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+def folder_from(variable, content):
+    value = os.environ.get(variable)
+    if not value or not Path(value).is_dir():
+        pytest.skip(f"set {variable} to a folder with {content}")
+    return Path(value)
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    return folder_from("UNBRAID_DATA", "the corpora of docs/benchmarks.md")
+
+
+@pytest.fixture(scope="session")
+def samples():
+    return folder_from("UNBRAID_SAMPLES", "public sample exports")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    return folder_from("UNBRAID_REFERENCE", "irc-dev-second-annotation.txt")
