@@ -1,0 +1,72 @@
+"""The `unbraid` command."""
+
+import io
+import logging
+import sys
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+
+from unbraid import __version__
+from unbraid.cli.options import with_groups
+from unbraid.cli.progress import CLEAR_LINE
+from unbraid.errors import UnbraidError
+from unbraid.outputs.escaping import for_terminal
+
+# Each is the function of that name in the module of that name, which imports heavy things only when called.
+COMMANDS: list[str] = [
+]  # fmt: skip
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"unbraid {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find the threads, discourse relations and topics in a chat log or transcript."""
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        callback=_root,
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for name in COMMANDS:
+        app.command(name)(with_groups(getattr(import_module(f"unbraid.cli.{name}"), name)))
+    return app
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
+        clear = CLEAR_LINE if sys.stderr.isatty() else ""
+        print(f"{clear}{prefix}{for_terminal(record.getMessage())}", file=sys.stderr, flush=True)
+
+
+def main(arguments: list[str] | None = None) -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    log = logging.getLogger("unbraid")
+    handler = _StandardError()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        build_app()(arguments, prog_name="unbraid")
+    except UnbraidError as error:
+        log.error("%s", error)
+    except OSError as error:
+        log.error("%s%s.", f"{error.filename}: " if error.filename else "", error.strerror or error)
+    finally:
+        log.removeHandler(handler)
+    sys.exit(1)

@@ -1,0 +1,121 @@
+"""The options that commands share.
+
+A command takes a whole group by naming its class: `def chunks(inputs: Inputs, models: ModelOptions, ...)`.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from unbraid.errors import UnbraidError
+
+if TYPE_CHECKING:
+    from unbraid.engine.settings import Settings
+    from unbraid.formats import Reading
+
+Output = Annotated[
+    Path | None,
+    Option("-o", "--output", metavar="FILE", readable=False, help="Write here, not to standard output."),
+]
+Format = Annotated[
+    str | None, Option("--format", metavar="NAME", help="The input's format, if it is not recognised.")
+]
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", metavar="FIELD=NAME", help="Which column holds a field, as in text=body. May repeat."),
+]
+Device = Annotated[str, Option(metavar="NAME", help="Where the encoder runs: cpu or cuda.")]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    paths: Annotated[
+        list[str],
+        Argument(metavar="INPUT...", help="Exports, logs or folders; - for standard input."),
+    ]
+    format: Format = None
+    column: Columns = None
+    channel: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Read only this channel. May repeat.")
+    ] = None
+    since: Annotated[str | None, Option(metavar="DATE", help="Skip messages before this ISO date.")] = None
+    until: Annotated[str | None, Option(metavar="DATE", help="Skip messages after this ISO date.")] = None
+    date_order: Annotated[
+        str | None, Option(metavar="ORDER", help="How to read 03/04/25: dmy, mdy or ymd.")
+    ] = None
+
+    def read(self) -> "Reading":
+        from unbraid.formats import read
+
+        return read(
+            self.paths,
+            format=self.format,
+            columns=column_names(self.column),
+            channels=self.channel or None,
+            since=self.since,
+            until=self.until,
+            date_order=self.date_order,
+        )
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    model: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME|DIR",
+            help="default, lite, accurate, a rule or a model folder. "
+            "May repeat: each takes over the tasks that it can do.",
+        ),
+    ] = None
+    tasks: Annotated[str, Option(metavar="LIST", help="What to find.")] = "threads,relations,topics"
+    single_thread: Annotated[
+        bool, Option("--single-thread", help="Treat each channel as one conversation.")
+    ] = False
+    topic_detail: Annotated[
+        float, Option(metavar="X", help="Above 1 for finer topics, below 1 for coarser ones.")
+    ] = 1.0
+    device: Device = "cpu"
+
+    def settings(self) -> "Settings":
+        from unbraid.engine.settings import Settings
+
+        return Settings.of(self.model, self.tasks, self.single_thread, self.topic_detail, self.device)
+
+
+def column_names(pairs: list[str] | None) -> dict[str, str] | None:
+    names = {}
+    for pair in pairs or ():
+        field, _, column = pair.partition("=")
+        if not field or not column:
+            raise UnbraidError(f"--column takes FIELD=NAME, as in --column text=body, not {pair!r}.")
+        names[field.strip()] = column
+    return names or None
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of each dataclass parameter as options, and hand the command the dataclass."""
+    groups: dict[str, Any] = {}
+    flat: list[inspect.Parameter] = []
+    for parameter in inspect.signature(command, eval_str=True).parameters.values():
+        if is_dataclass(parameter.annotation):
+            groups[parameter.name] = parameter.annotation
+        else:
+            flat.append(parameter)
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    flat += [parameter for parameters in members.values() for parameter in parameters.values()]
+
+    @functools.wraps(command)
+    def call(**values: Any) -> None:
+        built = {name: groups[name](**{key: values.pop(key) for key in members[name]}) for name in groups}
+        command(**values, **built)
+
+    flat = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat]
+    call.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return call

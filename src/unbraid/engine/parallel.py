@@ -1,0 +1,55 @@
+"""Spread windows over the cores that this process may really use."""
+
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+Job = TypeVar("Job")
+Result = TypeVar("Result", covariant=True)
+
+
+class Promise(Protocol[Result]):
+    def result(self) -> Result: ...
+
+
+def map_in_order(
+    submit: Callable[[Job], Promise[Result]], jobs: Iterable[Job], in_flight: int
+) -> Iterator[Result]:
+    """The result of each job, with no more than `in_flight` of them read ahead."""
+    promises = map(submit, jobs)
+    running = deque(islice(promises, in_flight))
+    while running:
+        result = running.popleft().result()
+        running.extend(islice(promises, 1))
+        yield result
+
+
+def map_on_threads(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+    cores = allowed_cores()
+    pool = ThreadPoolExecutor(cores, thread_name_prefix="unbraid")
+    try:
+        # Each of our threads multiplies matrices; BLAS must not start a pool of its own under each.
+        with threadpool_limits(1, user_api="blas"):
+            yield from map_in_order(lambda job: pool.submit(work, job), jobs, 2 * cores)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def allowed_cores(cgroups: Path = Path("/sys/fs/cgroup")) -> int:
+    """The cores in this process's affinity mask, or fewer where a container's quota says so."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        try:
+            quota, period = map(int, " ".join((cgroups / name).read_text() for name in names).split())
+        except (OSError, ValueError):  # Another cgroup version, or the quota is "max".
+            continue
+        if quota > 0:
+            cores = min(cores, math.ceil(quota / period))
+    return cores

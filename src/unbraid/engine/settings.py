@@ -1,0 +1,59 @@
+"""What a user asked for, checked, and the pipeline that does it."""
+
+import math
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from unbraid.errors import UnbraidError
+from unbraid.models.base import TASKS, Model, Task
+from unbraid.models.loading import load_model
+from unbraid.pipeline import Pipeline
+
+ModelChoice = str | Path | Model | Sequence[str | Path | Model] | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    models: tuple[str | Path | Model, ...]
+    tasks: tuple[Task, ...]
+    single_thread: bool
+    topic_detail: float
+    device: str
+
+    @classmethod
+    def of(
+        cls,
+        model: ModelChoice,
+        tasks: str | Iterable[str],
+        single_thread: bool,
+        topic_detail: float,
+        device: str,
+    ) -> "Settings":
+        if not (math.isfinite(topic_detail) and topic_detail > 0):
+            raise UnbraidError(
+                f"The topic detail must be above 0, not {topic_detail}. "
+                "Try 0.5 for coarser topics or 2 for finer ones."
+            )
+        models = (model,) if isinstance(model, str | os.PathLike | Model) else tuple(model or ())
+        return cls(models, _checked_tasks(tasks), single_thread, topic_detail, device)
+
+    def load(self) -> Pipeline:
+        """Load the named models, and the default one only if they leave a task undone."""
+        models = [each if isinstance(each, Model) else load_model(each, self.device) for each in self.models]
+        needed = {*self.tasks} if self.single_thread else {*self.tasks, "threads"}
+        if needed.difference(*(model.tasks for model in models)):
+            # Someone who names only trivial rules is not made to wait for a download.
+            only_rules = models and all(type(model).__module__ == "unbraid.models.rules" for model in models)
+            models.insert(0, load_model("lite" if only_rules else None, self.device))
+        return Pipeline(models, self.tasks, self.single_thread, self.topic_detail)
+
+
+def _checked_tasks(tasks: str | Iterable[str]) -> tuple[Task, ...]:
+    names = {name.strip().lower() for name in (tasks.split(",") if isinstance(tasks, str) else tasks)} - {""}
+    unknown = sorted(names.difference(TASKS))
+    if unknown or not names:
+        problem = f"There is no task called {unknown[0]!r}" if unknown else "No task was named"
+        raise UnbraidError(f"{problem}. Choose from: {', '.join(TASKS)}.")
+    return tuple(task for task in TASKS if task in names)
