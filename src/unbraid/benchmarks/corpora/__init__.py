@@ -1,0 +1,1 @@
+"""One module a corpus. Each has `load(data, split)`, its `SPLITS` and a `CREDIT` for its makers."""

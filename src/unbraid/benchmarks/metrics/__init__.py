@@ -1,0 +1,1 @@
+"""The metrics of the three tasks, in percent, under the conventions of their official scorers."""
