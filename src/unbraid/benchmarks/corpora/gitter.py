@@ -16,10 +16,12 @@ ROOMS = {
 }
 SPLITS = tuple(ROOMS)
 LINE = re.compile(
-    r"[^\[]{0,8}\[(?P<date>\d{4}-\d\d-\d\d)[ T](?P<clock>\d\d:\d\d:\d\d)[^\]]*\] *<(?P<speaker>[^>]+)>(?P<text>.*)",
+    r".{0,8}?\[(?P<date>\d{4}-\d\d-\d\d)[ T](?P<clock>\d\d:\d\d:\d\d)[^\]]*\] *"
+    r"<(?P<speaker>[^>]+)>(?P<text>.*)",
     re.DOTALL,
 )
 THREAD_RULE = "-----"
+ANNOTATOR_NOTE = "//"
 
 
 def load(data: Path, split: str) -> list[TangledLog]:
@@ -39,6 +41,9 @@ def _room(path: Path) -> TangledLog:
             time = f"{match['date']}T{match['clock']}"
             message = Message(match["text"].strip(), channel=path.stem, speaker=match["speaker"], time=time)
             labelled.append((message, thread))
+        elif labelled and line.strip() and not line.startswith(ANNOTATOR_NOTE):
+            message, its_thread = labelled[-1]
+            labelled[-1] = replace(message, text=f"{message.text}\n{line}"), its_thread
     labelled.sort(key=lambda pair: pair[0].time or "")
     return TangledLog(
         path.stem,

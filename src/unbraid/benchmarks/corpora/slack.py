@@ -20,8 +20,7 @@ ARBITRARY_START = datetime(2000, 1, 1)
 def load(data: Path, split: str) -> list[TangledLog]:
     """`dev` is the first third of the log and `test` the rest."""
     check_split("slack", split, SPLITS)
-    path = locate(data, "slack", f"**/{FILE}" if (data / ".git").exists() else FILE)
-    path = min(path.rglob(FILE))
+    path = locate(data, "slack", FILE) / FILE
     name = f"slack-{split}"
     lines = [(number, line) for number, line in enumerate(read_lines(path), 1) if line.strip()]
     third = len(lines) // 3
