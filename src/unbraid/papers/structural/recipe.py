@@ -1,0 +1,143 @@
+"""The `structural` and `structural-small` recipes (section 4.3)."""
+
+import logging
+import math
+import time
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from unbraid.benchmarks.corpora import irc
+from unbraid.models.folder import Manifest, ModelFolder, write_model
+from unbraid.papers.encoders import encoder_files, freeze_lower_layers, load_pretrained, weight_files
+from unbraid.papers.structural.examples import Examples, shuffled, spread
+from unbraid.papers.structural.network import StructuralNetwork
+from unbraid.papers.structural.settings import RECIPES, Settings
+from unbraid.training.loop import History, Schedule, fit
+from unbraid.training.run import Run
+
+log = logging.getLogger(__name__)
+
+TRIAL_STEPS = 10
+"""A run of at most this many steps only tries the machinery, so it takes the paper's batch of two."""
+_PAIRS_AT_ONCE = {"cpu": 100}
+_ACCELERATOR_PAIRS_AT_ONCE = 1600
+
+
+def train(run: Run) -> ModelFolder:
+    settings = settings_of(run)
+    return train_on(run, settings, *load_examples(run, settings))
+
+
+def settings_of(run: Run) -> Settings:
+    defaults = RECIPES[run.recipe]
+    if run.max_steps is not None:
+        defaults = replace(defaults, dev_messages=min(defaults.dev_messages, max(1, run.max_steps)))
+        if run.max_steps <= TRIAL_STEPS:
+            defaults = replace(defaults, batch=Settings.batch)
+    return run.settings(defaults)
+
+
+def load_examples(run: Run, settings: Settings) -> tuple[Examples, Examples]:
+    training, dev = (Examples(irc.load(run.data, split), settings.candidates) for split in ("train", "dev"))
+    return training, dev
+
+
+def train_on(run: Run, settings: Settings, training: Examples, dev: Examples) -> ModelFolder:
+    encoder = load_pretrained(settings.encoder, layers=settings.encoder_layers)
+    if settings.frozen_layers >= 0:
+        freeze_lower_layers(encoder.network, settings.frozen_layers)
+    network = StructuralNetwork(encoder, settings).to(run.device)
+    tokenizer = network.encoder.tokenizer
+    schedule = _schedule(settings, len(training), torch.device(run.device))
+    scored = spread(settings.dev_messages, len(dev))
+
+    def loss(batch: int, _: np.random.Generator) -> Tensor:
+        step, part = divmod(batch, schedule.accumulation)
+        drawn = shuffled(step * settings.batch, (step + 1) * settings.batch, len(training), run.seed)
+        indices = np.array_split(drawn, schedule.accumulation)[part]
+        labels = torch.from_numpy(training.labels[indices]).to(run.device)
+        total = nn.functional.cross_entropy(
+            network(training.targets(indices, tokenizer)), labels, reduction="sum"
+        )
+        # The loop averages the parts, which need not be of one size.
+        return total * schedule.accumulation / settings.batch
+
+    def dev_accuracy() -> float:
+        chosen = network.predict(dev.targets(scored, tokenizer)).argmax(dim=-1).numpy()
+        return 100 * float(np.mean(chosen == dev.labels[scored]))
+
+    started = time.process_time()
+    groups = parameter_groups(network, network.encoder, settings.learning_rate, settings.head_rate_factor)
+    history = fit(network, loss, dev_accuracy, schedule, run, "threads", groups)
+    log.info("threads: %.0f s of CPU time, dev scoring included", time.process_time() - started)
+    manifest = _manifest(run, settings, history, len(scored))
+    return write_model(run.output, manifest, encoder_files(encoder) | weight_files(network))
+
+
+def parameter_groups(
+    network: nn.Module, encoder: nn.Module, rate: float, factor: float
+) -> list[dict[str, Any]]:
+    """The pretrained weights learn at `rate`, and the new ones `factor` times as fast."""
+    pretrained = set(encoder.parameters())
+    trained = [weight for weight in network.parameters() if weight.requires_grad]
+    return [
+        {"params": [weight for weight in trained if weight in pretrained], "lr": rate},
+        {"params": [weight for weight in trained if weight not in pretrained], "lr": rate * factor},
+    ]
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Emulated bfloat16 is several times slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def _schedule(settings: Settings, examples: int, device: torch.device) -> Schedule:
+    pairs = _PAIRS_AT_ONCE.get(device.type, _ACCELERATOR_PAIRS_AT_ONCE)
+    at_once = settings.at_once or max(1, pairs // settings.candidates)
+    steps = math.ceil(settings.epochs * examples / settings.batch)
+    return Schedule(
+        steps=steps,
+        learning_rate=settings.learning_rate,
+        score_every=math.ceil(steps / settings.dev_scorings),
+        warmup=settings.warmup,
+        decay=settings.decay,
+        accumulation=math.ceil(settings.batch / at_once),
+        mixed_precision=settings.mixed_precision and has_bfloat16(device),
+    )
+
+
+def _manifest(run: Run, settings: Settings, history: History, dev_messages: int) -> Manifest:
+    steps = len(history.losses)
+    third = max(1, steps // 3)
+    return Manifest(
+        kind="structural",
+        name=run.recipe,
+        description=(
+            'The thread model of "Structural Characterization for Dialogue Disentanglement" '
+            f"(Ma, Zhang and Zhao 2022), over {settings.encoder}."
+        ),
+        tasks=["threads"],
+        settings=asdict(settings),
+        training_data={"irc": irc.CREDIT},
+        training={
+            "recipe": run.recipe,
+            "seed": run.seed,
+            "max_steps": run.max_steps,
+            "steps": steps,
+            "best_step": history.best_step,
+            "loss_first_third": round(float(np.mean(history.losses[:third])), 3),
+            "loss_last_third": round(float(np.mean(history.losses[-third:])), 3),
+        },
+        scores={f"Right candidate, of {dev_messages} IRC dev messages (%)": history.best_score},
+        limits=[
+            f"It looks for a parent among the {settings.candidates - 1} messages before each one.",
+            "It was trained on English IRC alone, and its probabilities are not calibrated.",
+            f"It holds tuned weights of {settings.encoder}, whose licence applies to them.",
+        ],
+    )
