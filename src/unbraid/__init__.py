@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from unbraid.formats import read as read
     from unbraid.message import AnalyzedMessage as AnalyzedMessage
     from unbraid.message import Message as Message
+    from unbraid.outputs.stored import load as load
 
 __version__ = "0.1.0"
 
@@ -29,6 +30,7 @@ _EXPORTS = {
     "Topic": "unbraid.analysis",
     "UnbraidError": "unbraid.errors",
     "analyze": "unbraid.api",
+    "load": "unbraid.outputs.stored",
     "read": "unbraid.formats",
     "stream": "unbraid.api",
 }

@@ -1,7 +1,7 @@
 """The one place that runs the tasks: cut channels into windows, decide each, and join the decisions."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -69,7 +69,9 @@ class Pipeline:
         """The usual `Decider`: a thread for each core."""
         return map_on_threads(self.decide, windows)
 
-    def run(self, messages: Iterable[Message], decider: Decider | None = None) -> Iterator[AnalyzedMessage]:
+    def run(
+        self, messages: Iterable[Message], decider: Decider | None = None
+    ) -> Generator[AnalyzedMessage, None, None]:
         """One record a message, in the order given. Ids must be unique in each channel."""
         undecided: deque[Stretch] = deque()
 
@@ -114,7 +116,7 @@ class Pipeline:
 
 
 def _without_starts(band: Floats) -> Floats:
-    """The band, given that only the first message starts a thread. An empty row takes the previous message."""
+    """The band, given that only the first message starts a thread. An empty row links to the one before."""
     width = band.shape[1]
     # Tril drops links to before the window.
     given = np.tril(np.pad(band, ((0, 0), (0, max(0, 2 - width)))))

@@ -1,10 +1,13 @@
 """The `unbraid` command."""
 
+import functools
 import io
 import logging
+import os
 import sys
+from collections.abc import Callable
 from importlib import import_module
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -15,8 +18,10 @@ from unbraid.errors import UnbraidError
 from unbraid.outputs.escaping import for_terminal
 
 # Each is the function of that name in the module of that name, which imports heavy things only when called.
-COMMANDS: list[str] = [
-]  # fmt: skip
+COMMANDS = [
+    "analyze",
+    "convert",
+]
 
 
 def _print_version(wanted: bool) -> None:
@@ -43,8 +48,31 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     for name in COMMANDS:
-        app.command(name)(with_groups(getattr(import_module(f"unbraid.cli.{name}"), name)))
+        command = getattr(import_module(f"unbraid.cli.{name}"), name)
+        app.command(name)(_ending_at_closed_pipe(with_groups(command)))
     return app
+
+
+def _ending_at_closed_pipe(command: Callable[..., None]) -> Callable[..., None]:
+    """`unbraid ... | head` is a success."""
+
+    @functools.wraps(command)
+    def call(**values: Any) -> None:
+        try:
+            command(**values)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            _discard_unwritten_output()
+
+    return call
+
+
+def _discard_unwritten_output() -> None:
+    """Or Python would try to flush it once more at exit, and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class _StandardError(logging.Handler):
@@ -67,6 +95,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         log.error("%s", error)
     except OSError as error:
         log.error("%s%s.", f"{error.filename}: " if error.filename else "", error.strerror or error)
+        _discard_unwritten_output()
     finally:
         log.removeHandler(handler)
     sys.exit(1)

@@ -1,24 +1,62 @@
 """Run the pipeline on behalf of a command."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from unbraid.cli.options import Inputs, ModelOptions
 from unbraid.cli.progress import tracked
+from unbraid.errors import UnbraidError
 from unbraid.message import AnalyzedMessage
-from unbraid.outputs.files import refuse_overwriting
+from unbraid.outputs.files import is_replaceable, refuse_overwriting
+
+if TYPE_CHECKING:
+    from unbraid.pipeline import Decider
+
+
+@dataclass(frozen=True)
+class Placement:
+    workers: Annotated[
+        int | None, Option(metavar="N", min=1, help="Run the models in N local Dask worker processes.")
+    ] = None
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run the models on this Dask scheduler's workers.")
+    ] = None
 
 
 @contextmanager
 def analyzed(
-    inputs: Inputs, models: ModelOptions, output: Path | None = None
+    inputs: Inputs, models: ModelOptions, output: Path | None = None, placement: Placement | None = None
 ) -> Iterator[Iterator[AnalyzedMessage]]:
     """The records of the inputs, with progress meanwhile and a summary afterwards.
 
-    Use it as `with analyzed(inputs, models, output) as records, open_output(output) as file`.
+    Use it as `with analyzed(inputs, models, output) as records, open_output(output) as file`: the notes
+    that let an interrupted run resume are then removed only once the output is in place.
     """
+    from unbraid.engine.journal import Journal
+
+    placement = placement or Placement()
+    if placement.workers and placement.scheduler:
+        raise UnbraidError("--workers starts local workers and --scheduler uses running ones. Give only one.")
     refuse_overwriting(output, inputs.paths)
+    settings = models.settings()
     reading = inputs.read()
-    with tracked(models.settings().load().run(reading), reading) as records:
-        yield records
+    # With a scheduler, only the workers need the GPU.
+    pipeline = (replace(settings, device="cpu") if placement.scheduler else settings).load()
+    settings = settings.pinned_to(pipeline)
+
+    with ExitStack() as stack:
+        decider: Decider = pipeline.decide_all
+        if placement.workers or placement.scheduler:
+            from unbraid.engine.cluster import on_cluster
+
+            cluster = on_cluster(settings, workers=placement.workers, scheduler=placement.scheduler)
+            decider = stack.enter_context(cluster)
+        if output is not None and is_replaceable(output):
+            decider = stack.enter_context(Journal(output, settings.fingerprint(), decider))
+        records = stack.enter_context(closing(pipeline.run(reading, decider)))
+        yield stack.enter_context(tracked(records, reading))

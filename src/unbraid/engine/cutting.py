@@ -85,12 +85,10 @@ class Cutter:
             if channel and len(channel.waiting) > spare and not (spare and channel.whole):
                 yield self._take(each, len(channel.waiting) - spare)
 
-    def peek(self, name: str, count: int) -> Stretch | None:
-        """The stretch of a channel's last `count` waiting messages, which go on waiting."""
-        if name not in self._active:
-            return None
+    def peek(self, name: str, last: int | None = None) -> Stretch:
+        """The stretch of a channel's waiting messages, or of the last few. They go on waiting."""
         channel = self._active[name]
-        positions = channel.waiting[-count:]
+        positions = channel.waiting[-last:] if last else channel.waiting[:]
         messages = channel.messages[-len(positions) - BEHIND :]
         return Stretch(messages, len(messages) - len(positions), positions)
 

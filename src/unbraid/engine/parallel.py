@@ -20,14 +20,14 @@ class Promise(Protocol[Result]):
 
 
 def map_in_order(
-    submit: Callable[[Job], Promise[Result]], jobs: Iterable[Job], in_flight: int
+    submit: Callable[[Job], Promise[Result]], jobs: Iterable[Job], in_flight: Callable[[], int]
 ) -> Iterator[Result]:
-    """The result of each job, with no more than `in_flight` of them read ahead."""
+    """The result of each job, with no more than `in_flight()` of them read ahead."""
     promises = map(submit, jobs)
-    running = deque(islice(promises, in_flight))
+    running = deque(islice(promises, in_flight()))
     while running:
         result = running.popleft().result()
-        running.extend(islice(promises, 1))
+        running.extend(islice(promises, max(0, in_flight() - len(running))))
         yield result
 
 
@@ -37,7 +37,7 @@ def map_on_threads(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterat
     try:
         # Each of our threads multiplies matrices; BLAS must not start a pool of its own under each.
         with threadpool_limits(1, user_api="blas"):
-            yield from map_in_order(lambda job: pool.submit(work, job), jobs, 2 * cores)
+            yield from map_in_order(lambda job: pool.submit(work, job), jobs, lambda: 2 * cores)
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -1,14 +1,18 @@
 """What a user asked for, checked, and the pipeline that does it."""
 
+import hashlib
 import math
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from unbraid import __version__
 from unbraid.errors import UnbraidError
 from unbraid.models.base import TASKS, Model, Task
+from unbraid.models.folder import MANIFEST
 from unbraid.models.loading import load_model
+from unbraid.models.rules import RULES
 from unbraid.pipeline import Pipeline
 
 ModelChoice = str | Path | Model | Sequence[str | Path | Model] | None
@@ -45,9 +49,27 @@ class Settings:
         needed = {*self.tasks} if self.single_thread else {*self.tasks, "threads"}
         if needed.difference(*(model.tasks for model in models)):
             # Someone who names only trivial rules is not made to wait for a download.
-            only_rules = models and all(type(model).__module__ == "unbraid.models.rules" for model in models)
+            only_rules = models and all(model.name in RULES for model in models)
             models.insert(0, load_model("lite" if only_rules else None, self.device))
         return Pipeline(models, self.tasks, self.single_thread, self.topic_detail)
+
+    def pinned_to(self, pipeline: Pipeline) -> "Settings":
+        """Settings that load the same models in any process: no fallback, and no relative path."""
+        implied = [model.name for model in pipeline.models[: len(pipeline.models) - len(self.models)]]
+        named = [
+            Path(choice).resolve() if _is_folder(choice) else model.name
+            for choice, model in zip(map(str, self.models), pipeline.models[len(implied) :], strict=True)
+        ]
+        return replace(self, models=(*implied, *named))
+
+    def fingerprint(self) -> str:
+        """Equal for pinned settings that give the same decisions."""
+        models = [(each / MANIFEST).read_bytes() if isinstance(each, Path) else each for each in self.models]
+        return hashlib.sha256(repr((__version__, models, replace(self, models=()))).encode()).hexdigest()
+
+
+def _is_folder(choice: str) -> bool:
+    return choice not in (*RULES, "default", "lite", "accurate") and (Path(choice) / MANIFEST).is_file()
 
 
 def _checked_tasks(tasks: str | Iterable[str]) -> tuple[Task, ...]:

@@ -1,0 +1,61 @@
+"""Messages as JSON Lines and CSV: the stored form of an analysis."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, TextIO
+
+import orjson
+
+from unbraid.message import AnalyzedMessage, Message
+from unbraid.outputs.escaping import for_spreadsheet, for_terminal
+
+VERSION = 1
+"""Raised only when a field changes its meaning or goes; adding one does not raise it."""
+
+_CONTENT = ("id", "channel", "speaker", "time", "text", "kind")
+_STRUCTURE = ("parent", "source", "confidence", "relation", "thread", "topic")
+_FROM_PLATFORM = ("reply_to", "thread_root", "speaker_id", "permalink", "single_thread")
+MESSAGE_FIELDS = (*_CONTENT, *_FROM_PLATFORM)
+RECORD_FIELDS = (*_CONTENT, *_STRUCTURE, *_FROM_PLATFORM)
+
+# JSON allows these raw, but terminals obey them and some programs split lines at them.
+_BETTER_ESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def as_dict(message: Message) -> dict[str, Any]:
+    names = RECORD_FIELDS if isinstance(message, AnalyzedMessage) else MESSAGE_FIELDS
+    row = {name: getattr(message, name) for name in names}
+    row["version"] = VERSION
+    return row
+
+
+def json_line(row: Mapping[str, Any]) -> str:
+    try:
+        line = orjson.dumps(row).decode()
+    except orjson.JSONEncodeError:  # Half of a surrogate pair, which only the slower encoder can spell.
+        line = json.dumps(row, separators=(",", ":"))
+    if not line.isascii():
+        line = _BETTER_ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+    return line + "\n"
+
+
+def write_jsonl(messages: Iterable[Message], file: TextIO) -> None:
+    for message in messages:
+        file.write(json_line(as_dict(message)))
+
+
+def write_csv(messages: Iterable[Message], file: TextIO, fields: tuple[str, ...] = RECORD_FIELDS) -> None:
+    on_terminal = file.isatty()
+    writer = csv.writer(file)
+    writer.writerow([*fields, "version"])
+    for message in messages:
+        cells = [_cell(getattr(message, name)) for name in fields]
+        writer.writerow([*(map(for_terminal, cells) if on_terminal else cells), VERSION])
+
+
+def _cell(value: str | float | bool | None) -> str:
+    if isinstance(value, str):
+        return for_spreadsheet(value)
+    return "" if value is None else str(value).lower()

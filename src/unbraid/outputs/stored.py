@@ -1,0 +1,85 @@
+"""Read back an analysis that was written as JSON Lines or CSV."""
+
+import csv
+import json
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any, TextIO
+
+from unbraid.analysis import Analysis
+from unbraid.errors import InputError
+from unbraid.message import AnalyzedMessage
+from unbraid.outputs.escaping import from_spreadsheet
+from unbraid.outputs.records import RECORD_FIELDS, VERSION
+
+_REMEDY = "`load` reads what `unbraid analyze` wrote as JSON Lines or CSV; for a chat export, use `analyze`."
+_REQUIRED = ("id", "text", "thread")
+_LONGEST_CELL = 2**31 - 1
+
+
+def load(path: str | Path) -> Analysis:
+    """The analysis that `unbraid analyze -o` or `unbraid follow` stored in a JSON Lines or CSV file."""
+    try:
+        with Path(path).open("rb") as raw:
+            encoding = "utf-16" if raw.read(2) in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        with Path(path).open(encoding=encoding, errors="replace", newline="") as file:
+            return Analysis(_records(file, path))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+
+
+def _records(file: TextIO, path: str | Path) -> Iterator[AnalyzedMessage]:
+    number = 0
+
+    def counted() -> Iterator[str]:
+        nonlocal number
+        for line in file:
+            number += 1
+            yield line
+
+    lines = counted()
+    first = next((line for line in lines if line.strip()), "")
+    try:
+        if first.lstrip().startswith("{"):
+            rows = (json.loads(line) for line in chain([first], lines) if line.strip())
+            yield from (_record(row) for row in rows if row.get("final", True))
+        elif first:
+            yield from map(_record, _csv_rows(first, lines))
+    except (ValueError, TypeError, AttributeError, csv.Error) as error:
+        problem = "it is not valid JSON" if isinstance(error, json.JSONDecodeError) else error
+        raise InputError(f"{path}, line {number}: {problem}. {_REMEDY}") from None
+    except _Newer as version:
+        raise InputError(
+            f"{path} has record version {version}, and this unbraid reads up to {VERSION}. Upgrade unbraid."
+        ) from None
+
+
+class _Newer(Exception):
+    pass
+
+
+def _csv_rows(header: str, lines: Iterator[str]) -> Iterator[dict[str, Any]]:
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    separator = max(",;\t", key=header.count)
+    names = [name.strip().lower() for name in next(csv.reader([header], delimiter=separator))]
+    if "thread" not in names:
+        raise ValueError("there is no 'thread' column")
+    for cells in filter(any, csv.reader(lines, delimiter=separator, strict=True)):
+        if len(cells) != len(names):
+            raise ValueError(f"it has {len(cells)} cells where the header has {len(names)}")
+        row: dict[str, Any] = {"text": ""}
+        row.update((name, from_spreadsheet(cell)) for name, cell in zip(names, cells, strict=True) if cell)
+        row["single_thread"] = row.get("single_thread", "").lower() == "true"
+        if "confidence" in row:
+            row["confidence"] = float(row["confidence"].replace(",", "."))
+        yield row
+
+
+def _record(row: dict[str, Any]) -> AnalyzedMessage:
+    if int(row.get("version", VERSION)) > VERSION:
+        raise _Newer(row["version"])
+    for name in _REQUIRED:
+        if not isinstance(row.get(name), str):
+            raise ValueError(f"the record has no {name!r}")
+    return AnalyzedMessage(**{name: row[name] for name in RECORD_FIELDS if name in row})
