@@ -1,0 +1,86 @@
+"""What a reader is told, and what it reports back."""
+
+import logging
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """The keyword arguments of `read`, which describes them."""
+
+    format: str | None = None
+    columns: Mapping[str, str] | None = None
+    channels: Sequence[str] | None = None
+    since: str | date | None = None
+    until: str | date | None = None
+    date_order: str | None = None
+    workspace: str | None = None
+    private: bool = False
+
+
+@dataclass
+class Summary:
+    """What has been read so far. As a string it is one line for a person."""
+
+    messages: int = 0
+    channels: Counter[str] = field(default_factory=Counter)
+    formats: Counter[str] = field(default_factory=Counter)
+    """How many inputs were read in each format."""
+    skipped: Counter[str] = field(default_factory=Counter)
+    """How many records, lines or files gave no message, by reason."""
+
+    def __str__(self) -> str:
+        line = f"Read {self.messages:,} message{'s' * (self.messages != 1)}"
+        if len(self.channels) > 1:
+            line += f" in {len(self.channels):,} channels"
+        if self.formats:
+            line += f" ({', '.join(self.formats)})"
+        if self.skipped:
+            line += ". Skipped " + "; ".join(f"{why}: {count:,}" for why, count in self.skipped.items())
+        return line + "."
+
+
+class Context:
+    """One pass over the inputs, shared by their readers."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.options = options
+        self.summary = Summary()
+        self._channel_names: dict[str, str] = {}
+        self.known_channels: set[str] = set()
+        self._warned: set[str] = set()
+
+    def skip(self, what: str, count: int = 1) -> None:
+        """Count input that gives no message. `what` is a plural phrase, such as "reactions"."""
+        if count:
+            self.summary.skipped[what] += count
+
+    def warn(self, place: str, problem: str) -> None:
+        """Log a problem the first time that it is met."""
+        if problem not in self._warned:
+            self._warned.add(problem)
+            logger.warning("%s: %s", place, problem)
+
+    def channel(self, name: str, platform_id: str) -> str:
+        """Name a channel so that namesakes stay apart and a renamed one stays whole."""
+        if not platform_id:
+            return name
+        if platform_id not in self._channel_names:
+            unique = f"{name} ({platform_id})" if name in self.known_channels else name or platform_id
+            self._channel_names[platform_id] = unique
+            self.known_channels.add(unique)
+        return self._channel_names[platform_id]
+
+    def wants(self, channel: str) -> bool:
+        """Whether the user asked for this channel. A reader may use it to save work."""
+        wanted = self.options.channels
+        return not wanted or channel_key(channel) in map(channel_key, wanted)
+
+
+def channel_key(name: str) -> str:
+    return name.lstrip("#").casefold()

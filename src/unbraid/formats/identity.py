@@ -1,0 +1,84 @@
+"""Ids that come from content, so that a later and longer export gives the same ones."""
+
+from dataclasses import fields
+from hashlib import blake2b
+from operator import attrgetter
+from typing import Any
+
+from unbraid.formats import limits
+from unbraid.formats.context import Context
+from unbraid.formats.source import Source
+from unbraid.ledger import Ledger
+from unbraid.message import Message
+
+DEFAULT_CHANNEL = "chat"
+FIELDS = tuple(field.name for field in fields(Message))
+field_values = attrgetter(*FIELDS)
+
+
+def amended(message: Message, **changes: Any) -> Message:
+    """`dataclasses.replace` at half the cost, which counts when it runs on every message."""
+    return Message(**dict(zip(FIELDS, field_values(message), strict=True), **changes))
+
+
+def fingerprint(speaker: str | None, time: str | None, text: str) -> str:
+    content = f"{speaker or ''}\0{time or ''}\0{text}".encode(errors="replace")
+    # The letter stops a spreadsheet from taking an id such as 12e4 for a number.
+    return "m" + blake2b(content, digest_size=7).hexdigest()
+
+
+class Ids:
+    """The ids given out so far, by channel."""
+
+    def __init__(self) -> None:
+        self._seen = Ledger()
+
+    def derive(self, channel: str, content: str) -> str:
+        """A fingerprint, numbered from its second use on."""
+        key = f"{channel}\0{content}"
+        uses = self._seen.get(key)
+        if uses is None:
+            self._seen[key] = "1"
+            return content
+        number = int(uses) + 1 if uses.isdigit() else 2
+        while f"{key}-{number}" in self._seen:
+            number += 1
+        if uses.isdigit():
+            self._seen[key] = str(number)
+        return f"{content}-{number}"
+
+    def is_new(self, message: Message, content: str, source: Source, context: Context) -> bool:
+        """Note a platform's own id. A repeat is skipped; two messages under one id are an error."""
+        key = f"{message.channel}\0{message.id}"
+        earlier = self._seen.get(key)
+        if earlier is None:
+            self._seen[key] = content
+            return True
+        if earlier != content and not earlier.isdigit():
+            raise source.error(
+                f"duplicate id {message.id!r}: an earlier, different message in this channel has it too. "
+                "Make the ids unique, name the column that tells channels apart (--column channel=NAME), "
+                "or have ids derived (--column id=)."
+            )
+        context.skip("repeated messages")
+        return False
+
+
+def checked(message: Message, source: Source) -> Message:
+    """Enforce the limit on length, and mend the halves of emoji that JSON can hold and UTF-8 cannot."""
+    if len(message.text) > limits.MESSAGE_CHARACTERS:
+        raise source.error(
+            f"a message of {len(message.text):,} characters is beyond the limit of "
+            f"{limits.MESSAGE_CHARACTERS:,}. Shorten or remove it."
+        )
+    strings = [value for value in field_values(message) if isinstance(value, str)]
+    try:
+        "".join(strings).encode()
+    except UnicodeEncodeError:
+        mended = {
+            name: value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            for name, value in zip(FIELDS, field_values(message), strict=True)
+            if isinstance(value, str)
+        }
+        return amended(message, **mended)
+    return message

@@ -1,0 +1,143 @@
+"""Pair each input with its reader, looking inside folders and archives that no reader claims whole."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from unbraid.errors import InputError
+from unbraid.formats.context import Context
+from unbraid.formats.opening import open_source, unpacked
+from unbraid.formats.records import Record, frame_records, read_records
+from unbraid.formats.registry import format_names, reader_named, recognising
+from unbraid.formats.source import LiveSource, Source
+from unbraid.message import Message
+
+_LIVE_FORMATS = ("jsonl", "irc")
+_LINES_TO_RECOGNISE = 20
+_MEDIA_SUFFIXES = frozenset(
+    ".jpg .jpeg .png .gif .webp .heic .svg .ico .tgs .mp4 .mov .webm .3gp .mkv .mp3 .m4a .opus .ogg .wav .aac "
+    ".pdf .vcf .css .js .woff .woff2 .ttf".split()
+)
+
+
+@dataclass
+class Input:
+    source: Source
+    format: str | None
+    """None for records in memory."""
+    read: Callable[[Source, Context], Iterable[Message]]
+
+    def messages(self, context: Context) -> Iterator[Message]:
+        if self.format is None:
+            yield from self.read(self.source, context)
+            return
+        context.summary.formats[self.format] += 1
+        try:
+            yield from self.read(self.source, context)
+        except (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError) as error:
+            # Readers trust the shape of their format; a field that is missing or of another type ends here.
+            raise self.source.error(
+                f"this record does not have the shape of the {self.format} format ({type(error).__name__}: "
+                f"{str(error)[:80]}). Mend it, export the chat again, or name another --format."
+            ) from error
+        self.source.forget_head()
+
+
+FindInputs = Callable[[Context], list[Input]]
+
+
+def from_paths(paths: list[str | os.PathLike[str]]) -> FindInputs:
+    opened = cache(open_source)  # Standard input can be copied only once.
+    return lambda context: [each for path in paths for each in _inputs(opened(path), context)]
+
+
+def from_memory(items: Any) -> FindInputs:
+    is_frame = hasattr(items, "columns")
+    source = Source("the data frame" if is_frame else "the records")
+    source.unit = "row" if is_frame else "item"
+    source.live = not is_frame and iter(items) is items
+
+    def records() -> Iterator[Record | Message]:
+        for source.place, item in enumerate(frame_records(items) if is_frame else items, 1):
+            if not isinstance(item, Message | Mapping):
+                raise source.error(f"expected a dict or a Message and found a {type(item).__name__}.")
+            yield item
+
+    return lambda _: [Input(source, None, lambda _, context: read_records(records, source, context))]
+
+
+def from_lines(name: str, lines: Iterable[bytes]) -> FindInputs:
+    def find(context: Context) -> list[Input]:
+        source, chosen = LiveSource(name, lines), context.options.format
+        if chosen not in (None, *_LIVE_FORMATS):
+            raise InputError(
+                f"Only {' and '.join(_LIVE_FORMATS)} can be read line by line, not --format {chosen}."
+            )
+        for _ in range(_LINES_TO_RECOGNISE):
+            if not source.peek():
+                break
+            for format in _LIVE_FORMATS:
+                if format == chosen or (not chosen and reader_named(format).recognises(source)):
+                    return [Input(source, format, reader_named(format).read)]
+        if not source.head.strip():
+            return []
+        raise source.error(
+            "only IRC logs and JSON Lines can be read line by line, and this looks like neither. "
+            "Name one with --format, or use `unbraid analyze`."
+        )
+
+    return find
+
+
+def _inputs(source: Source, context: Context) -> list[Input]:
+    chosen = context.options.format
+    if source.files:
+        return _inputs_within(source, context)
+    if chosen:
+        reader_named(chosen)
+    format = (
+        None if source.is_binary or not source.head.strip() else chosen or next(recognising(source), None)
+    )
+    if format is None and context.options.columns and source.head.strip():
+        format = "csv"
+    if format is None:
+        raise source.error(_why_unreadable(source))
+    return [Input(source, format, reader_named(format).read)]
+
+
+def _inputs_within(folder: Source, context: Context) -> list[Input]:
+    chosen = context.options.format
+    for format in [chosen] if chosen else recognising(folder):
+        if reader_named(format).recognises(folder):
+            return [Input(folder, format, reader_named(format).read)]
+    inputs, unknown = [], []
+    for file in folder.files.values():
+        if file.path.suffix.lower() in _MEDIA_SUFFIXES:
+            context.skip("media files")
+        elif (file := unpacked(file)).files:
+            inputs += _inputs_within(file, context)
+        elif found := next((name for name in recognising(file) if chosen in (None, name)), None):
+            inputs.append(Input(file, found, reader_named(found).read))
+        else:
+            unknown.append(file)
+        file.forget_head()
+    if not inputs:
+        hint = f" {unknown[0].path.name}: {_why_unreadable(unknown[0])}" if unknown else ""
+        raise folder.error(f"no chat export was found in it.{hint}")
+    if unknown:
+        context.warn(unknown[0].name, "not a chat export in a known format; such files are skipped.")
+        context.skip("files in no known format", len(unknown))
+    return inputs
+
+
+def _why_unreadable(source: Source) -> str:
+    if source.is_binary:
+        return "this is a binary file, not a chat export. Export the chat as text, JSON or CSV."
+    if not source.head.strip():
+        return "the file is empty. Export the chat again."
+    return (
+        f"the format is not recognised; it starts {source.head.strip()[:40]!r}. "
+        f"Name it with --format ({', '.join(format_names())}), or save it as CSV with a 'text' column."
+    )

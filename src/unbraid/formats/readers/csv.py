@@ -1,0 +1,57 @@
+"""Any table with a header and one row a message."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import count
+
+from unbraid.formats.context import Context
+from unbraid.formats.records import find_columns, missing_column, read_records
+from unbraid.formats.source import Source
+from unbraid.formats.table import Header, find_header, read_rows
+from unbraid.message import Message
+
+_COLUMN_NAME = re.compile(r"(?:[^\W\d]|#)[\w .()/#-]{0,40}|")
+
+
+def recognises(source: Source) -> bool:
+    return _header(source, None) is not None
+
+
+def read(source: Source, context: Context) -> Iterator[Message]:
+    named = context.options.columns or {}
+    header = _header(source, named)
+    if header is None:
+        raise source.error(
+            "there is no header row. Add one that names the columns, such as speaker,time,text."
+        )
+    columns = find_columns(header.names, named)
+    for field in ("text", *(field for field, name in named.items() if name)):
+        if field not in columns:
+            source.place = header.line + 1
+            raise source.error(missing_column(field, named, header.names))
+    if header.names.count(columns["text"]) > 1:
+        source.place = header.line + 1
+        raise source.error(f"two columns are called {columns['text']!r}. Rename one of them.")
+    passes = count()
+    return read_records(lambda: read_rows(source, header, None if next(passes) else context), source, context)
+
+
+def _header(source: Source, named: Mapping[str, str] | None) -> Header | None:
+    def known_names(names: list[str]) -> float:
+        columns = find_columns(names, named)
+        if len(names) == 1:
+            return 0.5 * (
+                "text" in columns and (bool(named) or source.head_lines(1)[0].strip('" ') == names[0])
+            )
+        return len(columns) if len(columns) > 1 or all(map(_COLUMN_NAME.fullmatch, names)) else 0
+
+    return find_header(source, known_names) or _unfamiliar_header(source)
+
+
+def _unfamiliar_header(source: Source) -> Header | None:
+    """A first row of short names over a row as wide, so that the error can ask for --column."""
+    header = find_header(source, lambda names: len(names) > 1 and all(map(_COLUMN_NAME.fullmatch, names)))
+    below = source.head_lines(3)[1:]
+    if header and header.line == 0 and below:
+        return header if below[0].count(header.delimiter) >= len(header.names) - 1 else None
+    return None

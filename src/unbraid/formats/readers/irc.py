@@ -1,0 +1,178 @@
+"""IRC logs: Ubuntu's, irssi, WeeChat, ZNC, HexChat and log bots. Each line gives one record."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, timedelta
+from functools import lru_cache
+from pathlib import PurePath
+
+from unbraid.formats.context import Context
+from unbraid.formats.source import Source
+from unbraid.formats.times import month_number
+from unbraid.message import Message
+
+_MONTH = r"[^\W\d_]{3,9}\.?"
+_UNTIMED_PREFIX = re.compile(r"([#\w][\w#.+-]*) \d{4}-\d\d-\d\d (?====)")
+_STAMP = re.compile(
+    r"(?:(?P<channel>[#\w][\w#.+-]*) (?=\d{4}-\d\d-\d\d ))?[\[(]?"
+    rf"(?:(?P<date>\d{{4}}[-/.]\d\d[-/.]\d\d)[T ]\[?|(?P<month_day>{_MONTH} [ \d]?\d|\d\d? {_MONTH}) )?"
+    r"(?P<hour>[01]?[0-9]|2[0-3])(?P<minutes>:[0-5][0-9](?::[0-5][0-9])?)(?:\.\d+)?(?: ?(?P<half>[AaPp])[Mm])?"
+    r"(?P<zone>Z|[+-]\d\d:?\d\d)?(?:[\])]|(?=[ \t<]))(?P<rest>.*)",
+    re.DOTALL,
+)
+_SPEECH = re.compile(r"\s*<[ @+%~&!]?([^\s<>!]+)(?:![^\s>]*)? ?>(.*)", re.DOTALL)
+_NOTICE = re.compile(r"\s*-([^\s!(:-][^\s(:]*?)(?:\(\S*\))?([:/][@+]?#\S+)?-\s(.*)", re.DOTALL)
+_ELSEWHERE = re.compile(r"\s*\((\S+)/#\S+\) (.*)", re.DOTALL)
+_MARKED = re.compile(r"\s*(===|\*\*\*|\*|-!-|-->|<--|---?|=!=)\s+(.*)", re.DOTALL)
+_WEECHAT = re.compile(r"\t[ @+%~&!]?([^\t]*)\t(.*)", re.DOTALL)
+_NICK = re.compile(r"[@+%~&]?([\w\[\]\\`^{|}-]+)(?:\s+|$)(.*)", re.DOTALL)
+_BANNER = re.compile(
+    r"--- (?:Log opened|Log closed|Day changed)|\*{4} \w+ LOGGING AT|Session (?:Start|Close|Time):"
+)
+_BANNER_DATE = re.compile(rf"(?:({_MONTH}) +(\d\d?)|(\d\d?) ({_MONTH}))(?: [\d:]{{5,8}})? (\d{{4}})")
+_EVENT = re.compile(
+    # Old Ubuntu logs put a space after every closing bracket, even in a nick.
+    r".{0,200}\]  has (?:joined|left|quit)|(?:\S*\] ){0,4}\S* +(?:(?:[\[(][^\s@]*@\S*[\])] +)?(?:has (?:joined|left|parted) +[#&]|has (?:joined|left|quit)\s*(?:$|[(\[]|IRC))"
+    r"|[\[(][^\s@]*@\S*[\])]\s*(?:has|$)|(?:entered|left) the room|is now known as |was kicked (?:off|from|by) "
+    r"|has kicked \S+ from |(?:has )?changed the topic|sets (?:mode:? [+-]\w+ *(?:$|[#\S]*[!@#])|ban on|mode:)"
+    r"|(?:gives|removes) (?:channel \S+ status|voice|ban) )"
+    r"|Now talking (?:on|in) |Topic for #|You are now known as |(?:Joins|Parts|Quits): |Disconnected \("
+)
+_RENAME = re.compile(r"(\S+) is now known as (\S+)")
+_STYLE_CODES = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04[0-9a-fA-F]{6}|[\x00\x02\x0f\x11\x16\x1d-\x1f]")
+_BOT = re.compile(
+    r"(?!(?:ro|ab|tal|ca|sa|shaz)bot)(?:.*bot|ubott?u|ubotwo|(?:chan|nick|memo)serv|wikibugs|gerrit-wm|meetingology"
+    r"|dpkg|supybot|limnoria|github)[\d_`]*",
+    re.IGNORECASE,
+)
+_RELAY = re.compile(r"relay|bridge|discord|slack|telegram|gitter|matrix", re.IGNORECASE)
+_NAMED_DAY = re.compile(r"(?:^|[/_ .-])(\d{4})([-/]?)(\d\d)\2(\d\d)(?:/[#&][^/]*|\.(?:log|txt)(?:\.gz)?)$")
+_NAMED_CHANNEL = re.compile(r"(#[^\s/]+?)(?:[_.-]\d{4}-?\d\d-?\d\d)?(?:\.(?:log|txt|weechatlog))?(?:\.gz)?$")
+_REMEMBERED_NICKS = 10_000
+
+Line = tuple[str, str | None, str]
+"""Kind, speaker and text."""
+
+
+def recognises(source: Source) -> bool:
+    lines = source.head_lines()
+    marked = stamped = 0
+    for line in lines:
+        stamp = _STAMP.match(line := _STYLE_CODES.sub("", line))
+        stamped += stamp is not None
+        if stamp:
+            # A bare dash is how WhatsApp ends its header, and a name with a colon is Zoom's.
+            parsed = _parse(stamp["rest"])
+            marked += parsed is not None and not re.match(r"\s*- |\t[^\t]*:\t", stamp["rest"])
+        else:
+            marked += bool(_BANNER.match(line) or _SPEECH.match(line) or re.match(r"=== [^=]+$", line))
+    is_markup = source.head.lstrip().startswith("<") and re.search(r"</\w+>|<[!?]", source.head)
+    return marked > 0 and marked >= len(lines) / 2 and not is_markup
+
+
+def read(source: Source, context: Context) -> Iterator[Message]:
+    days = _Days(source.path)
+    channel = _channel_in(source.path)
+    first_nicks: dict[str, str] = {}
+    for line in source.lines():
+        if not line or line.isspace():
+            continue
+        line = _STYLE_CODES.sub("", line)
+        time = None
+        if stamp := _STAMP.match(line):
+            line, time, channel = stamp["rest"], days.time(stamp), stamp["channel"] or channel
+        elif prefix := _UNTIMED_PREFIX.match(line):
+            line, channel = line[prefix.end() :], prefix[1]
+        parsed = ("system", None, line) if not stamp and days.read_banner(line) else _parse(line)
+        if parsed is None:
+            context.warn(source.where, "a line in no known IRC form; such lines are kept as system lines.")
+            parsed = "system", None, line
+        kind, speaker, text = parsed
+        if kind == "system" and (renamed := _RENAME.match(text)):
+            if len(first_nicks) >= _REMEMBERED_NICKS:
+                del first_nicks[next(iter(first_nicks))]
+            first_nicks[renamed[2].lower()] = first_nicks.pop(renamed[1].lower(), renamed[1])
+        speaker_id = first_nicks.get(speaker.lower()) if speaker else None
+        yield Message(
+            text.strip(), channel=channel, speaker=speaker, time=time, kind=kind, speaker_id=speaker_id
+        )
+
+
+def _parse(line: str) -> Line | None:
+    """What follows the time."""
+    if speech := _SPEECH.match(line):
+        return _spoken(*speech.groups())
+    if marked := _MARKED.match(line):
+        marker, text = marked.groups()
+        action = marker in ("*", "===") and not _EVENT.match(text) and _NICK.match(text)
+        if action:
+            return "bot" if _is_bot(action[1]) else "action", action[1], action[2]
+        return "system", None, text
+    if columns := _WEECHAT.match(line):
+        return _spoken(*columns.groups()) if columns[1] else ("system", None, columns[2])
+    if notice := _NOTICE.match(line):
+        nick, channel, text = notice.groups()
+        return _spoken(nick, text) if channel else ("bot", nick, text)
+    if elsewhere := _ELSEWHERE.match(line):
+        return _spoken(*elsewhere.groups())
+    return None
+
+
+def _spoken(nick: str, text: str) -> Line:
+    if nick == "***":  # a bouncer's own notice
+        return "system", None, text
+    if "<" in text[:2] and _RELAY.search(nick) and (relayed := _SPEECH.match(text)):
+        nick, text = relayed.groups()
+    return "bot" if _is_bot(nick) else "message", nick, text
+
+
+@lru_cache(maxsize=4096)
+def _is_bot(nick: str) -> bool:
+    return _BOT.fullmatch(nick) is not None
+
+
+def _channel_in(path: PurePath) -> str:
+    named = _NAMED_CHANNEL.search(path.name) or _NAMED_CHANNEL.match(path.parent.name)
+    return named[1] if named else ""
+
+
+class _Days:
+    """The date of the line in hand, as far as the lines, the banners or the file's name tell it."""
+
+    def __init__(self, path: PurePath) -> None:
+        self._day: date | None = None
+        self._hour = 0
+        if named := _NAMED_DAY.search(path.as_posix()):
+            self._set(int(named[1]), int(named[3]), int(named[4]))
+
+    def read_banner(self, line: str) -> bool:
+        if not _BANNER.match(line):
+            return False
+        if found := _BANNER_DATE.search(line):
+            self._set(int(found[5]), month_number(found[1] or found[4]), int(found[2] or found[3]))
+        return True
+
+    def time(self, stamp: re.Match[str]) -> str:
+        written, month_day, hours, minutes, half, zone = stamp.group(
+            "date", "month_day", "hour", "minutes", "half", "zone"
+        )
+        hour = int(hours) % 12 + 12 * (half in "Pp") if half else int(hours)
+        if written:
+            self._set(int(written[:4]), int(written[5:7]), int(written[8:]))
+        elif self._day and month_day:
+            day, name = sorted(month_day.split())
+            month = month_number(name) or self._day.month
+            self._set(self._day.year + (self._day.month - month > 6), month, int(day))
+        elif self._day and self._hour - hour > 12 and self._day < date.max:
+            self._day += timedelta(days=1)
+        self._hour = hour
+        clock = f"{hour:02}{minutes}"
+        if zone and zone != "Z":
+            zone = f"{zone[:3]}:{zone[-2:]}"
+        return f"{self._day}T{clock}{zone or ''}" if self._day else clock
+
+    def _set(self, year: int, month: int | None, day: int) -> None:
+        self._day, self._hour = None, 0
+        with suppress(ValueError):
+            self._day = date(year, month or 0, day)

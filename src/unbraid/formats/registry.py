@@ -1,0 +1,64 @@
+"""The readers, built in and installed, and the choice among them."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib import import_module
+from typing import Protocol, cast
+
+from unbraid.errors import InputError
+from unbraid.formats.context import Context
+from unbraid.formats.source import Source
+from unbraid.message import Message
+
+logger = logging.getLogger(__name__)
+
+ENTRY_POINT_GROUP = "unbraid.readers"
+
+# Tried in this order, from the most telling content to the least.
+BUILT_IN = (
+    "jsonl",
+    "irc",
+    "csv",
+)
+
+
+class Reader(Protocol):
+    """A format. A module with these two functions will do."""
+
+    def recognises(self, source: Source) -> bool:
+        """Decide from `source.head` or, for a folder or archive, from `source.files`."""
+
+    def read(self, source: Source, context: Context) -> Iterable[Message]:
+        """Give the messages in true order. An empty `id` or `channel` is filled in later."""
+
+
+def format_names() -> list[str]:
+    """The names that `read` takes as its `format`."""
+    return list(dict.fromkeys([*_installed(), *BUILT_IN]))
+
+
+def reader_named(name: str) -> Reader:
+    if name in _installed():
+        return _installed()[name]
+    if name not in BUILT_IN:
+        raise InputError(f"There is no format {name!r}. --format takes {', '.join(format_names())}.")
+    return cast(Reader, import_module(f"unbraid.formats.readers.{name.replace('-', '_')}"))
+
+
+def recognising(source: Source) -> Iterator[str]:
+    """The formats that claim this input, best first."""
+    return (name for name in format_names() if reader_named(name).recognises(source))
+
+
+@cache
+def _installed() -> dict[str, Reader]:
+    from importlib.metadata import entry_points
+
+    readers = {}
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        try:
+            readers[entry.name] = entry.load()
+        except Exception as error:  # One broken package must not stop every other format.
+            logger.warning("The reader %r (%s) cannot be loaded: %s", entry.name, entry.value, error)
+    return readers

@@ -1,0 +1,247 @@
+"""Times as platforms and locales write them, turned into ISO 8601."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
+from itertools import groupby, pairwise
+
+from unbraid.formats.context import Context
+from unbraid.formats.source import Source
+
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+# The starts of month names in English, German, French, Spanish, Italian, Portuguese, Dutch,
+# the Nordic languages, Polish and Russian.
+_MONTH_NAMES = (
+    "jan jän ene gen sty янв",
+    "feb fév fev lut фев",
+    "mar mär mrz mrt maa мар",
+    "apr avr abr kwi апр",
+    "may mai mag mei maj мая май",
+    "jun juin giu cze июн",
+    "jul juil lug lip июл",
+    "aug aoû aou ago sie авг",
+    "sep set wrz сен",
+    "oct okt ott out paź окт",
+    "nov lis ноя",
+    "dec dez déc dic des gru дек",
+)
+_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+
+_MORNING = (
+    r"a\.?\s?m\.?|vorm\.|fm|f\.m\.|ap\.|π\.?μ\.?|ö\.?ö\.?|SA|PG|ص|ق\.ظ\.?|上午|凌晨|清晨|早上|午前|오전|дп|पूर्वाह्न"
+    r"|da manhã|da madrugada|de la mañana|de la madrugada|morgens|vormittags|in the morning"
+)
+_AFTERNOON = (
+    r"p\.?\s?m\.?|nachm\.|em|e\.m\.|ip\.|μ\.?μ\.?|ö\.?s\.?|CH|PTG|م|ب\.ظ\.?|下午|中午|傍晚|晚上|午後|오후|пп|अपराह्न"
+    r"|da tarde|de la tarde|del mediodía|meio-dia|nachmittags|mittags|abends|in the afternoon|in the evening"
+)
+_NIGHT = r"da noite|de la noche|nachts|at night|meia-noite|半夜|午夜"
+_HALF_DAY = rf"(?i:{_MORNING}|{_AFTERNOON}|{_NIGHT})"
+_IS_AFTERNOON, _IS_NIGHT = re.compile(_AFTERNOON, re.I).fullmatch, re.compile(_NIGHT, re.I).fullmatch
+
+_NUMERIC_DATE = (
+    r"\d{1,4}(?:[./-]|\. |[年년] ?)\d{1,2}(?:[./-]|\. |[月월] ?)\d{1,4}(?:[.日일]|\s?(?:г|р|ж|BE)\.?)?"
+)
+_MONTH_WORD = r"[^\W\d_]{3,10}\.?"
+_WORDED_DATE = (
+    rf"(?:\d{{1,2}}\.?(?:[ /-]| de ){_MONTH_WORD}(?:[ /-]| de )|{_MONTH_WORD} \d{{1,2}}(?:st|nd|rd|th)?,? )"
+    r"(?:\d{4}|\d\d)"
+)
+DATE = rf"(?:{_NUMERIC_DATE}|{_WORDED_DATE})"
+CLOCK = rf"(?:{_HALF_DAY}\s?)?\d{{1,2}}(?:[:.]|\s?h\s?)\d\d(?:[:.]\d\d(?:[.,]\d{{1,9}})?)?(?:\s?(?:{_HALF_DAY}|Uhr|น\.|ч\.|h))?"
+BETWEEN = r"[,،]?\s{1,2}(?:(?:à|às|a las?|alle|um|om|at|klo|kl\.?|в|о)\s)?"
+"""What stands between a date and its clock time."""
+
+_ZONE = r"\s?(?:(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?|Z|UTC|GMT)"
+_STAMP = re.compile(
+    rf"(?:[^\W\d_]{{2,10}}\.?,? )??(?P<date>{DATE})(?:(?:{BETWEEN}|T)(?P<clock>{CLOCK})(?P<zone>{_ZONE})?)?"
+    rf"|(?P<bare>{CLOCK})"
+)
+_ISO = re.compile(r"(?:\d{4}-\d\d-\d\dT)?\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?", re.ASCII)
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?")
+_CLOCK_PARTS = re.compile(r"(\D*)(\d+)\D+?(\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?(.*)")
+
+
+def dated(time: str | None) -> datetime | None:
+    """A message's time, if it has a date."""
+    try:
+        return datetime.fromisoformat(time) if time and time[4:5] == "-" else None
+    except ValueError:
+        return None
+
+
+def instant(time: str | None) -> float | None:
+    """Seconds since 1970, for ordering alone: a time with no zone counts as UTC."""
+    moment = dated(time)
+    return moment and (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def from_epoch(seconds: float) -> str:
+    try:
+        return (_EPOCH + timedelta(seconds=seconds)).isoformat()
+    except OverflowError:
+        raise ValueError(f"{seconds} is out of range for a time") from None
+
+
+def month_number(name: str) -> int | None:
+    name = name.lower()
+    return _MONTHS.get(name[:4]) or _MONTHS.get(name[:3])
+
+
+@lru_cache(maxsize=4096)
+def clock_time(written: str) -> str:
+    """`5:01 p.m.` as `17:01`, with seconds only if they were written."""
+    parts = _CLOCK_PARTS.fullmatch(written)
+    if parts is None:
+        raise ValueError(f"{written!r} is not a time of day")
+    before, hours, minutes, seconds, fraction, after = parts.groups()
+    hour, half = int(hours), (before + after).strip()
+    if half and hour <= 12 and re.fullmatch(_HALF_DAY, half):
+        afternoon = 6 <= hour < 12 if _IS_NIGHT(half) else bool(_IS_AFTERNOON(half))
+        hour = hour % 12 + 12 * afternoon
+    if hour == 24:
+        hour = 0  # Some locales write the first hour of the day as 24.
+    if hour > 23 or int(minutes) > 59 or int(seconds or 0) > 59:
+        raise ValueError(f"{written!r} is not a time of day")
+    clock = f"{hour:02}:{int(minutes):02}" + (f":{int(seconds):02}" if seconds else "")
+    return clock + (f".{fraction[:6]}" if fraction and fraction.isascii() and int(fraction) else "")
+
+
+@lru_cache(maxsize=4096)
+def calendar_date(written: str, order: str) -> date | None:
+    """The date if it exists in this order. A month's name or a long year overrules the order."""
+    numbers = re.findall(r"\d+", written)
+    months = [month for word in re.findall(r"[^\W\d_]{3,}", written) if (month := month_number(word))]
+    if months and len(numbers) == 2:
+        year, month, day = int(numbers[1]), months[0], int(numbers[0])
+    elif len(numbers) == 3 and not (order == "ymd" and len(numbers[2]) == 4):
+        places = "ymd" if len(numbers[0]) == 4 else order
+        year, month, day = (int(numbers[places.index(part)]) for part in "ymd")
+    else:
+        return None
+    if year < 100:
+        year += 2000 if year < 69 else 1900
+    elif 2500 < year < 2700:
+        year -= 543  # the Thai Buddhist era
+    try:
+        return _from_solar_hijri(year, month, day) if 1380 < year < 1500 else date(year, month, day)
+    except ValueError:
+        return None
+
+
+def _from_solar_hijri(year: int, month: int, day: int) -> date:
+    """The Iranian calendar, whose 33-year cycle of leap years holds throughout this century."""
+    if not (1 <= month <= 12 and 1 <= day <= 31):
+        raise ValueError("no such day")
+    years = sum(365 + ((25 * earlier + 11) % 33 < 8) for earlier in range(1380, year))
+    months = (month - 1) * 30 + min(month - 1, 6)
+    return date(2001, 3, 21) + timedelta(days=years + months + day - 1)
+
+
+class Calendar:
+    """Reads the dates of one file, all in one order of day and month.
+
+    `all_dates` makes a pass over the file's dates. It is called only if one of them needs it.
+    """
+
+    def __init__(self, source: Source, context: Context, all_dates: Callable[[], Iterable[str]]) -> None:
+        self._source, self._context, self._all_dates = source, context, all_dates
+        self._order = context.options.date_order
+
+    def day(self, written: str) -> date | None:
+        if self._order is None:
+            if _is_plain(written):
+                return calendar_date(written, "dmy")
+            self._order = self._settle(written)
+        return calendar_date(written, self._order)
+
+    def iso(self, value: object) -> str | None:
+        """Any time that a table may hold. Raises ValueError for something else."""
+        if isinstance(value, str):
+            if _ISO.fullmatch(value):
+                datetime.fromisoformat(value if "T" in value else f"2000-01-01T{value}")
+                return value
+            return self._from_text(unicodedata.normalize("NFKC", value).strip())
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            return _from_number(value)
+        if hasattr(value, "isoformat"):
+            return value.isoformat()
+        raise ValueError(f"{value!r} is not a time")
+
+    def _from_text(self, text: str) -> str | None:
+        if not text:
+            return None
+        if _NUMBER.fullmatch(text):
+            return _from_number(float(text.replace(",", ".")))
+        stamp = _STAMP.fullmatch(text)
+        if stamp is None:
+            return datetime.fromisoformat(text).isoformat()
+        if stamp["bare"]:
+            return clock_time(stamp["bare"])
+        day = self.day(stamp["date"])
+        if day is None:
+            raise ValueError(f"{text!r} is not a date")
+        if not stamp["clock"]:
+            return day.isoformat()
+        offset = re.sub(r"[^\d+-]", "", stamp["zone"] or "").ljust(5, "0")
+        zone = "" if not stamp["zone"] else "+00:00" if offset[0] == "0" else f"{offset[:3]}:{offset[3:]}"
+        return f"{day}T{clock_time(stamp['clock'])}{zone}"
+
+    def _settle(self, example: str) -> str:
+        source, place = self._source, self._source.place
+        written = [example]
+        if not source.live:
+            written = [text for text, _ in groupby(self._all_dates()) if not _is_plain(text)] or written
+            source.place = place
+        orders = _best_orders(written)
+        if len({tuple(calendar_date(text, order) for text in written) for order in orders}) > 1:
+            raise source.error(
+                f"the date {example!r} could be day first or month first, and no other date settles it. "
+                "Say which with --date-order dmy or --date-order mdy."
+            )
+        return orders[0]
+
+
+def date_within(value: object) -> str | None:
+    """The date part of a written time, for a `Calendar` to settle the order from."""
+    stamp = isinstance(value, str) and _STAMP.fullmatch(unicodedata.normalize("NFKC", value).strip())
+    return stamp["date"] if stamp else None
+
+
+@lru_cache(maxsize=4096)
+def _is_plain(written: str) -> bool:
+    numbers = re.findall(r"\d+", written)
+    return len(numbers) != 3 or len(numbers[0]) == 4
+
+
+def _best_orders(written: list[str]) -> list[str]:
+    """The orders with the fewest impossible dates and then the fewest steps back in time."""
+
+    def faults(order: str) -> tuple[int, int]:
+        days = [day for text in written if (day := calendar_date(text, order))]
+        return len(written) - len(days), sum(later < earlier for earlier, later in pairwise(days))
+
+    scores = {order: faults(order) for order in DATE_ORDERS}
+    # A two-digit year seldom comes first, so that reading must explain the dates better to win.
+    best = min(scores["dmy"], scores["mdy"])
+    if scores["ymd"][0] < best[0] or (scores["ymd"][0] == best[0] and scores["ymd"][1] + 2 < best[1]):
+        return ["ymd"]
+    orders = [order for order in ("dmy", "mdy") if scores[order] == best]
+    # No locale puts the month first and writes dots.
+    return ["dmy"] if len(orders) == 2 and all("." in text for text in written) else orders
+
+
+def _from_number(number: float) -> str | None:
+    """Seconds, milli-, micro- or nanoseconds since 1970; under a day, seconds from the start."""
+    if number != number:
+        return None
+    if 0 <= number < 86_400:
+        return (datetime.min + timedelta(seconds=number)).time().isoformat()
+    for unit in (1, 10**3, 10**6):
+        if abs(number) < 10**11 * unit:
+            return from_epoch(number / unit)
+    return from_epoch(number / 10**9)
