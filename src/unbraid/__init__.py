@@ -9,12 +9,17 @@ if TYPE_CHECKING:
     from unbraid.analysis import Topic as Topic
     from unbraid.api import analyze as analyze
     from unbraid.api import stream as stream
+    from unbraid.engine.live import Follower as Follower
+    from unbraid.chunks.chunking import Chunk as Chunk
+    from unbraid.chunks.chunking import make_chunks as make_chunks
     from unbraid.errors import InputError as InputError
     from unbraid.errors import ModelError as ModelError
     from unbraid.errors import UnbraidError as UnbraidError
     from unbraid.formats import read as read
     from unbraid.message import AnalyzedMessage as AnalyzedMessage
     from unbraid.message import Message as Message
+    from unbraid.questions.finding import Question as Question
+    from unbraid.questions.finding import find_questions as find_questions
     from unbraid.outputs.stored import load as load
 
 __version__ = "0.1.0"
@@ -23,14 +28,19 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "Analysis": "unbraid.analysis",
     "AnalyzedMessage": "unbraid.message",
+    "Follower": "unbraid.engine.live",
+    "Chunk": "unbraid.chunks.chunking",
     "InputError": "unbraid.errors",
     "Message": "unbraid.message",
     "ModelError": "unbraid.errors",
+    "Question": "unbraid.questions.finding",
     "Thread": "unbraid.analysis",
     "Topic": "unbraid.analysis",
     "UnbraidError": "unbraid.errors",
     "analyze": "unbraid.api",
     "load": "unbraid.outputs.stored",
+    "find_questions": "unbraid.questions.finding",
+    "make_chunks": "unbraid.chunks.chunking",
     "read": "unbraid.formats",
     "stream": "unbraid.api",
 }

@@ -21,6 +21,11 @@ from unbraid.outputs.escaping import for_terminal
 COMMANDS = [
     "analyze",
     "convert",
+    "train",
+    "evaluate",
+    "chunks",
+    "questions",
+    "follow",
 ]
 
 
@@ -50,6 +55,7 @@ def build_app() -> typer.Typer:
     for name in COMMANDS:
         command = getattr(import_module(f"unbraid.cli.{name}"), name)
         app.command(name)(_ending_at_closed_pipe(with_groups(command)))
+    app.add_typer(import_module("unbraid.cli.study").study_commands(), name="study")
     return app
 
 

@@ -1,0 +1,1 @@
+"""Threads as passages of bounded size, for a search index."""

@@ -1,0 +1,43 @@
+from typing import Annotated
+
+from typer import Option
+
+from unbraid.cli.options import Inputs, ModelOptions, Output
+from unbraid.cli.running import analyzed
+from unbraid.outputs.files import open_output
+from unbraid.outputs.forms import choose_form
+
+
+def questions(
+    inputs: Inputs,
+    models: ModelOptions,
+    output: Output = None,
+    to: Annotated[
+        str | None, Option(metavar="FORM", help="text, jsonl or csv. By default the suffix of -o decides.")
+    ] = None,
+    everything: Annotated[
+        bool, Option("--all", "--answered", help="List the answered, withdrawn and unclear ones too.")
+    ] = False,
+    wait: Annotated[
+        float,
+        Option(
+            metavar="MINUTES", min=0, help="A question this close to the log's end is too recent to tell."
+        ),
+    ] = 15,
+) -> None:
+    """List the requests for help that got no answer."""
+    from unbraid.outputs.records import json_line, write_rows
+    from unbraid.questions.finding import find_questions
+    from unbraid.questions.writing import FIELDS, HEADINGS, as_row, write_text
+
+    form = choose_form(to, output, ("text", "jsonl", "csv"))
+    statuses = tuple(HEADINGS) if everything else ("open", "too-recent")
+    with analyzed(inputs, models, output) as records, open_output(output) as file:
+        found = find_questions(records, wait_minutes=wait)
+        rows = (as_row(question) for question in found if question.status in statuses)
+        if form == "text":
+            write_text(found, file, statuses)
+        elif form == "csv":
+            write_rows(rows, file, FIELDS)
+        else:
+            file.writelines(map(json_line, rows))

@@ -1,0 +1,86 @@
+"""What the report shows, as plain data. Messages are stored by column, which parses fastest."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from unbraid.analysis import Analysis, Thread
+from unbraid.features.clock import seconds
+from unbraid.message import AnalyzedMessage
+from unbraid.questions.finding import find_questions
+from unbraid.relations.labels import PLAIN_NAMES
+
+NO_PARENT, PARENT_ELSEWHERE = -1, -2
+
+Positions = dict[tuple[str, str], int]
+
+
+def report_content(records: Iterable[AnalyzedMessage]) -> dict[str, Any]:
+    channels: dict[str, list[AnalyzedMessage]] = {}
+    for record in records:
+        channels.setdefault(record.channel, []).append(record)
+    messages = [message for channel in channels.values() for message in channel]
+    positions = {(message.channel, message.id): at for at, message in enumerate(messages)}
+    threads = [t for t in Analysis(messages).threads if any(m.kind != "system" for m in t.messages)]
+    numbers = {(thread.channel, thread.id): number for number, thread in enumerate(threads)}
+
+    marks: dict[int, str] = {}
+    for question in find_questions(messages):
+        marks[_position(question.message, positions)] = question.status
+    return {
+        "text": [message.text for message in messages],
+        "time": [_shown_time(message.time) for message in messages],
+        "seconds": [
+            int(second) for channel in channels.values() for second in np.nan_to_num(seconds(channel))
+        ],
+        "thread": [numbers.get((message.channel, message.thread), -1) for message in messages],
+        "parent": [_parent(message, positions) for message in messages],
+        "percent": [None if m.confidence is None else round(100 * m.confidence) for m in messages],
+        "channel": _coded([message.channel for message in messages]),
+        "speaker": _coded([message.speaker or "" for message in messages]),
+        "kind": _coded([message.kind for message in messages]),
+        "source": _coded([message.source or "" for message in messages]),
+        "relation": _coded([PLAIN_NAMES.get(m.relation or "", m.relation or "") for m in messages]),
+        "questions": marks,
+        "topics": {
+            _position(topic.messages[0], positions): topic.title
+            for thread in threads
+            if len(thread.topics) > 1
+            for topic in thread.topics
+        },
+        "threads": [_thread(thread) for thread in threads],
+    }
+
+
+def _thread(thread: Thread) -> dict[str, str | None]:
+    link = thread.messages[0].permalink or ""
+    return {
+        # The same in the report of a longer export.
+        "anchor": "t-" + hashlib.sha256(json.dumps([thread.channel, thread.id]).encode()).hexdigest()[:12],
+        "title": thread.title,
+        "permalink": link if link.startswith(("https://", "http://")) else None,
+    }
+
+
+def _coded(values: Sequence[str]) -> dict[str, Any]:
+    codes = {value: code for code, value in enumerate(dict.fromkeys(values))}
+    return {"names": list(codes), "codes": [codes[value] for value in values]}
+
+
+def _position(message: AnalyzedMessage, positions: Positions) -> int:
+    return positions[message.channel, message.id]
+
+
+def _parent(message: AnalyzedMessage, positions: Positions) -> int:
+    if message.parent is None:
+        return NO_PARENT
+    return positions.get((message.channel, message.parent), PARENT_ELSEWHERE)
+
+
+def _shown_time(time: str | None) -> str:
+    """To the minute, on the clock of the export itself."""
+    time = time or ""
+    return time[:5] if ":" in time[:4] else time[:16]

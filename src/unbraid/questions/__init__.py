@@ -1,0 +1,1 @@
+"""Requests for help, and what became of them."""
