@@ -12,14 +12,19 @@ from unbraid.papers.mutual.eisner import eisner
 from unbraid.papers.mutual.tiling import text_tiling
 from unbraid.window import Window
 
+_FLOOR = 1e-9
+
 
 class DialogueModel(Model):
     tasks = frozenset({"relations", "topics"})
     reads_whole_dialogues = True
 
-    def tree(self, messages: Sequence[Message]) -> tuple[Ints, Floats]:
-        """Each message's parent, or -1 for the first, and the confidence in it."""
+    def arc_strengths(self, messages: Sequence[Message]) -> Floats:
+        """(n, n), not negative: how strongly each later message j depends on each message i."""
         raise NotImplementedError
+
+    def best_tree(self, strengths: Floats) -> Ints:
+        return eisner(strengths)
 
     def boundaries(self, messages: Sequence[Message], detail: float = 1.0) -> list[int]:
         """The messages that open a new topic."""
@@ -28,13 +33,16 @@ class DialogueModel(Model):
     def parse(self, window: Window) -> Floats:
         if len(window) < 2:
             return np.ones((len(window), 1), dtype=np.float32)
-        parents, confidence = self.tree(window.messages)
-        rows = np.arange(len(parents))
-        distances = np.where(parents < 0, 0, rows - parents)
-        # Only the tree's own arcs are filled in, so that picking each row's best gives the tree back.
-        band = np.zeros((len(rows), distances.max() + 1), dtype=np.float32)
-        band[rows, distances] = np.maximum(confidence, 1e-4)
-        return band
+        strengths = np.triu(self.arc_strengths(window.messages) + _FLOOR, 1)
+        parents = self.best_tree(strengths)
+        heads, dependents = np.triu_indices(len(window), 1)
+        # The pipeline takes each row's likeliest link, so no rival may outscore the tree's own arc.
+        chosen = strengths[parents[dependents], dependents]
+        rivals = np.minimum(strengths[heads, dependents], 0.999 * chosen)
+        band = np.zeros((len(window), len(window)), dtype=np.float32)
+        band[dependents, dependents - heads] = np.where(heads == parents[dependents], chosen, rivals)
+        band[0, 0] = 1
+        return band / band.sum(axis=1, keepdims=True)
 
     def segment(self, window: Window, threads: Sequence[Ints], parents: Ints, detail: float) -> set[int]:
         return {
@@ -45,14 +53,6 @@ class DialogueModel(Model):
         }
 
 
-def best_tree(scores: Floats) -> tuple[Ints, Floats]:
-    """Eisner's tree over non-negative scores, with each arc's share of the scores into its dependent."""
-    parents = eisner(scores)
-    chosen = scores[parents, np.arange(len(parents))]
-    shares = chosen / np.maximum(np.triu(scores, 1).sum(axis=0), 1e-12)
-    return parents, np.where(parents < 0, 1, shares).astype(np.float32)
-
-
 class RandomMatrix(DialogueModel):
     """Eisner and TextTiling on uniform noise: what the decoders score with no model behind them."""
 
@@ -61,8 +61,8 @@ class RandomMatrix(DialogueModel):
     def __init__(self, seed: int = 42) -> None:
         self.seed = seed
 
-    def tree(self, messages: Sequence[Message]) -> tuple[Ints, Floats]:
-        return best_tree(self._noise(messages, len(messages), len(messages)))
+    def arc_strengths(self, messages: Sequence[Message]) -> Floats:
+        return self._noise(messages, len(messages), len(messages))
 
     def boundaries(self, messages: Sequence[Message], detail: float = 1.0) -> list[int]:
         return text_tiling(self._noise(messages, len(messages) - 1), detail=detail)
