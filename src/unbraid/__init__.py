@@ -9,18 +9,18 @@ if TYPE_CHECKING:
     from unbraid.analysis import Topic as Topic
     from unbraid.api import analyze as analyze
     from unbraid.api import stream as stream
-    from unbraid.engine.live import Follower as Follower
     from unbraid.chunks.chunking import Chunk as Chunk
     from unbraid.chunks.chunking import make_chunks as make_chunks
+    from unbraid.engine.live import Follower as Follower
     from unbraid.errors import InputError as InputError
     from unbraid.errors import ModelError as ModelError
     from unbraid.errors import UnbraidError as UnbraidError
     from unbraid.formats import read as read
     from unbraid.message import AnalyzedMessage as AnalyzedMessage
     from unbraid.message import Message as Message
+    from unbraid.outputs.stored import load as load
     from unbraid.questions.finding import Question as Question
     from unbraid.questions.finding import find_questions as find_questions
-    from unbraid.outputs.stored import load as load
 
 __version__ = "0.1.0"
 

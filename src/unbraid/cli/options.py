@@ -36,7 +36,7 @@ Device = Annotated[str, Option(metavar="NAME", help="Where the encoder runs: cpu
 class Inputs:
     paths: Annotated[
         list[str],
-        Argument(metavar="INPUT...", help="Exports, logs or folders; - for standard input."),
+        Argument(metavar="INPUT", help="Exports, logs or folders; - for standard input."),
     ]
     format: Format = None
     column: Columns = None
@@ -48,6 +48,12 @@ class Inputs:
     date_order: Annotated[
         str | None, Option(metavar="ORDER", help="How to read 03/04/25: dmy, mdy or ymd.")
     ] = None
+    workspace: Annotated[
+        str | None, Option(metavar="NAME", help="The NAME in NAME.slack.com, for permalinks.")
+    ] = None
+    private: Annotated[
+        bool, Option("--private", help="Also read the private messages in a meeting's chat.")
+    ] = False
 
     def read(self) -> "Reading":
         from unbraid.formats import read
@@ -60,6 +66,8 @@ class Inputs:
             since=self.since,
             until=self.until,
             date_order=self.date_order,
+            workspace=self.workspace,
+            private=self.private,
         )
 
 
@@ -91,8 +99,8 @@ class ModelOptions:
 def column_names(pairs: list[str] | None) -> dict[str, str] | None:
     names = {}
     for pair in pairs or ():
-        field, _, column = pair.partition("=")
-        if not field or not column:
+        field, equals, column = pair.partition("=")
+        if not field or not equals:
             raise UnbraidError(f"--column takes FIELD=NAME, as in --column text=body, not {pair!r}.")
         names[field.strip()] = column
     return names or None

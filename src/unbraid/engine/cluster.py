@@ -54,7 +54,7 @@ def on_cluster(settings: Settings, *, workers: int | None, scheduler: str | None
             yield lambda windows: _decide_remotely(client, settings, windows)
         except KilledWorker:
             raise UnbraidError(
-                "Several workers in turn died on the same messages. Give them more memory, and see their logs."
+                "Several workers died on the same messages. Give them more memory, and see their logs."
             ) from None
         except Exception:
             if client.status == "running":

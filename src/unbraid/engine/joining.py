@@ -1,15 +1,14 @@
 """Turn the decisions of successive windows into records, with thread and topic ids that span windows."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import fields
-from operator import attrgetter
 from typing import NamedTuple, Protocol
 
+from unbraid.formats.identity import FIELDS, field_values
 from unbraid.ledger import Ledger
 from unbraid.message import AnalyzedMessage, Message
 
-_FIELDS = tuple(field.name for field in fields(Message))
-_values = attrgetter(*_FIELDS)
+LATEST_IS_PARENT = 0.6
+"""How often the latest message of a thread is the next one's parent, on the Ubuntu IRC dev set."""
 
 
 class Decision(NamedTuple):
@@ -39,7 +38,7 @@ class Joiner:
     ) -> None:
         self._is_single = is_single
         self._with_topics = with_topics
-        self._memory: Memory = Ledger() if memory is None else memory
+        self._memory: Memory = Ledger(30_000) if memory is None else memory
 
     def join(self, messages: Iterable[Message], decisions: Iterable[Decision]) -> list[AnalyzedMessage]:
         return [self._record(*pair) for pair in zip(messages, decisions, strict=True)]
@@ -61,11 +60,17 @@ class Joiner:
 
         native = parent == message.reply_to if parent else message.thread_root == message.id
         as_decided = parent == decision.parent
+        if native:
+            confidence = 1.0
+        elif as_decided and (decision.confidence or parent is None):
+            confidence = decision.confidence
+        else:  # The models saw no parent in the thread, so it is the latest message or there is none.
+            confidence = 1.0 if parent in (None, thread) else LATEST_IS_PARENT
         return AnalyzedMessage(
-            **dict(zip(_FIELDS, _values(message), strict=True)),
+            **dict(zip(FIELDS, field_values(message), strict=True)),
             parent=parent,
             source="native" if native else "inferred",
-            confidence=1.0 if native else decision.confidence,
+            confidence=confidence,
             relation=decision.relation if as_decided and parent else None,
             thread=thread,
             topic=topic if self._with_topics else None,

@@ -92,9 +92,5 @@ def _next_entry(file: BinaryIO, digest: str) -> list[Decision] | None:
 
 
 def _digest(window: Window) -> str:
-    content = [window.start, window.stop, window.messages]
-    try:
-        serialized = orjson.dumps(content)
-    except orjson.JSONEncodeError:  # Half of a surrogate pair.
-        serialized = ascii(content).encode()
+    serialized = orjson.dumps([window.start, window.stop, window.messages])
     return hashlib.blake2b(serialized, digest_size=16).hexdigest()

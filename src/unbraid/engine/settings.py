@@ -11,7 +11,7 @@ from unbraid import __version__
 from unbraid.errors import UnbraidError
 from unbraid.models.base import TASKS, Model, Task
 from unbraid.models.folder import MANIFEST
-from unbraid.models.loading import load_model
+from unbraid.models.loading import SHIPPED, load_model
 from unbraid.models.rules import RULES
 from unbraid.pipeline import Pipeline
 
@@ -69,7 +69,7 @@ class Settings:
 
 
 def _is_folder(choice: str) -> bool:
-    return choice not in (*RULES, "default", "lite", "accurate") and (Path(choice) / MANIFEST).is_file()
+    return choice not in (*RULES, *SHIPPED) and (Path(choice) / MANIFEST).is_file()
 
 
 def _checked_tasks(tasks: str | Iterable[str]) -> tuple[Task, ...]:

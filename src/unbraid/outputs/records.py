@@ -1,7 +1,6 @@
 """Messages as JSON Lines and CSV: the stored form of an analysis."""
 
 import csv
-import json
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TextIO
@@ -32,11 +31,8 @@ def as_dict(message: Message) -> dict[str, Any]:
 
 
 def json_line(row: Mapping[str, Any]) -> str:
-    try:
-        line = orjson.dumps(row).decode()
-    except orjson.JSONEncodeError:  # Half of a surrogate pair, which only the slower encoder can spell.
-        line = json.dumps(row, separators=(",", ":"))
-    if not line.isascii():
+    line = orjson.dumps(row).decode()
+    if not line.isascii() or "\x7f" in line:
         line = _BETTER_ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
     return line + "\n"
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TextIO
 
 from unbraid.analysis import Thread
+from unbraid.formats.identity import DEFAULT_CHANNEL
 from unbraid.message import AnalyzedMessage
 from unbraid.outputs.escaping import for_terminal, for_terminal_line
 from unbraid.outputs.grouping import finished_threads
@@ -44,7 +45,7 @@ class _Page:
 
 def write_text(records: Iterable[AnalyzedMessage], file: TextIO) -> None:
     page = _Page(max(40, shutil.get_terminal_size().columns) if file.isatty() else None)
-    channel = None
+    channel = DEFAULT_CHANNEL  # Which the user did not name, so it needs no heading.
     threads = shown = hidden = 0
     for thread in finished_threads(records):
         answered = {message.parent for message in thread.messages if message.kind != "system"}

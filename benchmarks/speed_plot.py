@@ -1,0 +1,27 @@
+"""The plot of accuracy against cost."""
+
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import StrMethodFormatter
+
+PUBLISHED_EXACT_F1 = 51.7
+"""The structural model's on the Ubuntu IRC test set; see docs/structural-paper.md."""
+
+
+def draw(points: dict[str, tuple[float, float]], split: str, path: Path) -> None:
+    """`points` gives each system's messages a second and its exact-match F1."""
+    figure = Figure(figsize=(7, 3.8), layout="constrained")
+    axes = figure.subplots()
+    for index, (name, (rate, score)) in enumerate(points.items()):
+        place = (1000 / rate, score)
+        axes.scatter(*place, s=50, color="#2457a6" if index else "#777777", zorder=2)
+        axes.annotate(name, place, xytext=(0, -9), textcoords="offset points", ha="center", va="top")
+    scores = [score for _, score in points.values()]
+    axes.set(xscale="log", ylim=(min(scores) - 6, max(scores) + 4))
+    axes.set(xlabel="Milliseconds a message (log scale)", ylabel=f"Exact-match F1, Ubuntu IRC {split}")
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+    axes.margins(x=0.15)
+    axes.grid(color="#e6e6e6")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, metadata={"Date": None})
