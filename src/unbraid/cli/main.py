@@ -1,5 +1,6 @@
 """The `unbraid` command."""
 
+import errno
 import functools
 import io
 import logging
@@ -100,7 +101,9 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     except UnbraidError as error:
         log.error("%s", error)
     except OSError as error:
-        log.error("%s%s.", f"{error.filename}: " if error.filename else "", error.strerror or error)
+        place = f"{error.filename}: " if error.filename else ""
+        remedy = " The output is incomplete; free some space and run again." * (error.errno == errno.ENOSPC)
+        log.error("%s%s.%s", place, error.strerror or error, remedy)
         _discard_unwritten_output()
     finally:
         log.removeHandler(handler)

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
 import orjson
@@ -42,13 +42,18 @@ def write_jsonl(messages: Iterable[Message], file: TextIO) -> None:
         file.write(json_line(as_dict(message)))
 
 
-def write_csv(messages: Iterable[Message], file: TextIO, fields: tuple[str, ...] = RECORD_FIELDS) -> None:
+def write_csv(messages: Iterable[Message], file: TextIO, fields: Sequence[str] = RECORD_FIELDS) -> None:
+    write_rows(map(as_dict, messages), file, [*fields, "version"])
+
+
+def write_rows(rows: Iterable[Mapping[str, Any]], file: TextIO, fields: Sequence[str]) -> None:
+    """A CSV table that is safe to open in a spreadsheet."""
     on_terminal = file.isatty()
     writer = csv.writer(file)
-    writer.writerow([*fields, "version"])
-    for message in messages:
-        cells = [_cell(getattr(message, name)) for name in fields]
-        writer.writerow([*(map(for_terminal, cells) if on_terminal else cells), VERSION])
+    writer.writerow(fields)
+    for row in rows:
+        cells = [_cell(row[name]) for name in fields]
+        writer.writerow(map(for_terminal, cells) if on_terminal else cells)
 
 
 def _cell(value: str | float | bool | None) -> str:
