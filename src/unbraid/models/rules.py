@@ -53,7 +53,8 @@ class TimeGap(Previous):
 
     name = "time-gap"
     tasks = frozenset({"threads"})
-    SILENCE_SECONDS = 3600
+    SILENCE_SECONDS = 1800
+    """The best of 2 to 120 minutes by mean exact F1 on the dev parts of Slack and Gitter."""
 
     def _distances(self, messages: Sequence[Message]) -> Ints:
         distances, times = super()._distances(messages), seconds(messages)

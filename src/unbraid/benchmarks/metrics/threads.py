@@ -68,7 +68,7 @@ def link_counts(log: TangledLog, predicted: Parents) -> Ints:
 
 
 def exact_counts(gold: Ints, found: Ints) -> Ints:
-    """A row for each message: whether it opens a matched, a predicted and a gold conversation of two or more."""
+    """For each message: does it open a matched, a predicted, a gold conversation of two or more?"""
     table = contingency(gold, found)
     gold_size, found_size = table.sum(axis=1)[gold], table.sum(axis=0)[found]
     opens_gold, opens_found = _first_of_each(gold) & (gold_size > 1), _first_of_each(found) & (found_size > 1)
