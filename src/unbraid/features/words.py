@@ -66,6 +66,8 @@ class Words(NamedTuple):
     """The stems of the words that are not common."""
     length: int
     cues: tuple[bool, ...]
+    salutes: bool
+    """It opens as if addressed to someone."""
 
 
 def _normalize(text: str) -> str:
@@ -91,7 +93,8 @@ def read_words(text: str) -> Words:
         *map(_token_id, trailing),
     )
     content = frozenset(_stem(word) for word in words if len(word) > 1 and word not in COMMON_WORDS)
-    return Words(tokens, content, len(words), tuple(cue.search(text) is not None for cue in _CUES))
+    cues = tuple(cue.search(text) is not None for cue in _CUES)
+    return Words(tokens, content, len(words), cues, _SALUTATION.match(text) is not None)
 
 
 def _token_id(word: str) -> int:

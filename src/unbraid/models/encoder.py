@@ -94,16 +94,16 @@ def _fetch(name: str) -> bytes:
 
 
 def _download(name: str, folder: Path) -> None:
-    import huggingface_hub
+    from huggingface_hub import constants, hf_hub_download
 
-    if name == WEIGHTS and not huggingface_hub.constants.HF_HUB_OFFLINE:
+    if name == WEIGHTS and not constants.HF_HUB_OFFLINE:
         log.info("Fetching the encoder %s (23 MB, once).", REPOSITORY)
     # The hub client logs each retry and hint; the caller reports a failure once.
     hub_log = logging.getLogger("huggingface_hub")
     level = hub_log.level
     hub_log.setLevel(logging.CRITICAL)
     try:
-        huggingface_hub.hf_hub_download(REPOSITORY, name, local_dir=folder)
+        hf_hub_download(REPOSITORY, name, local_dir=folder)
     except Exception as error:  # The client's errors have no common base across its versions.
         raise EncoderUnavailableError(
             f"The encoder is not cached and could not be downloaded ({type(error).__name__}). {_REMEDY}"

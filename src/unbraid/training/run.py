@@ -1,7 +1,7 @@
 """One invocation of a recipe: where its data is, where it writes, and what the user overrode."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
 Settings = TypeVar("Settings", bound="DataclassInstance")
+T = TypeVar("T")
+
+_TRIAL_STEPS = 50
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,12 @@ class Run:
         """Beside the output, so that a model folder only ever holds a finished model."""
         output = self.output.resolve()
         return output.with_name(f"{output.name}.checkpoints")
+
+    def affordable(self, examples: Sequence[T]) -> list[T]:
+        """All the examples, or in a run of a few steps an even sample, so that trying a recipe is quick."""
+        if self.max_steps is None or self.max_steps >= _TRIAL_STEPS:
+            return list(examples)
+        return list(examples[:: max(1, len(examples) // 2)][:2])
 
     def settings(self, defaults: Settings) -> Settings:
         """The recipe's settings, with the user's `--set NAME=VALUE` applied."""

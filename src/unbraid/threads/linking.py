@@ -1,0 +1,59 @@
+"""Link probabilities from a trained linker: score the whole band once, then refine a shortlist."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unbraid.arrays import Bools, Floats
+from unbraid.features.chat import Chat
+from unbraid.features.messages import message_features
+from unbraid.features.pairs import band_candidates, pair_features
+from unbraid.features.turns import NEVER, Turns
+from unbraid.models.runtime import Graph
+from unbraid.threads.beliefs import belief_inputs
+from unbraid.window import AHEAD
+
+
+def link_inputs(chat: Chat, turns: Turns, allowed: Bools) -> dict[str, np.ndarray]:
+    """What the networks read. `allowed` marks the cells of the band that may hold a link."""
+    width = allowed.shape[1]
+    own_turns = np.stack([turns.previous_own, turns.next_own], axis=1)
+    return {
+        "messages": message_features(chat, turns, AHEAD),
+        "tokens": chat.tokens,
+        "vectors": chat.vectors,
+        "pairs": pair_features(chat, turns, width),
+        "candidates": band_candidates(len(chat), width),
+        "penalty": np.where(allowed, 0, -1e4).astype(np.float32),
+        "own_turns": np.where(own_turns == NEVER, len(chat), own_turns),
+    }
+
+
+def softmax(scores: Floats) -> Floats:
+    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Linker:
+    """One or more trained networks, each a graph that proposes links and a graph that refines them."""
+
+    members: Sequence[tuple[Graph, Graph]]
+    width: int
+    rounds: int
+    temperature: float = 1.0
+
+    def band(self, chat: Chat, allowed: Bools) -> Floats:
+        turns = Turns(chat)
+        inputs = link_inputs(chat, turns, allowed)
+        band = np.zeros(allowed.shape, dtype=np.float32)
+        for propose, refine in self.members:
+            _, distances, scores, cells, shortlist, nodes = propose(inputs)
+            for _ in range(self.rounds):
+                beliefs = belief_inputs(turns, inputs["pairs"], distances, softmax(scores))
+                state = {"distances": distances, "cells": cells, "shortlist": shortlist, "nodes": nodes}
+                scores, shortlist, nodes = refine(inputs | beliefs | state)
+            band[turns.rows[:, None], distances] += softmax(scores)
+        band **= 1 / self.temperature
+        return band / band.sum(axis=1, keepdims=True)

@@ -1,0 +1,1 @@
+"""The networks of the shipped heads, in PyTorch."""

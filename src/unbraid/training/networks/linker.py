@@ -1,0 +1,150 @@
+"""The network that links messages, in tangled chat and in a single conversation.
+
+Shapes: n messages, a band of width w, a shortlist of k candidates for each message.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from unbraid.features.messages import MESSAGE_FEATURES
+from unbraid.features.pairs import PAIR_FEATURES
+from unbraid.features.turns import Turns
+from unbraid.threads.beliefs import BELIEF_FEATURES, belief_inputs
+from unbraid.training.batching import as_tensors
+from unbraid.training.networks.reader import MessageReader, feed_forward
+
+
+@dataclass(frozen=True)
+class LinkerShape:
+    width: int = 64
+    shortlist: int = 8
+    rounds: int = 3
+    cell_size: int = 40
+    size: int = 96
+    token_size: int = 16
+    vector_size: int = 48
+    """0 does without the encoder."""
+    rare_words: bool = False
+    dropout: float = 0.2
+
+
+def _rows(states: Tensor, index: Tensor) -> Tensor:
+    return nn.functional.embedding(index, states)
+
+
+class Propose(nn.Module):
+    """Scores every cell of the band cheaply, and shortlists the best."""
+
+    def __init__(self, shape: LinkerShape) -> None:
+        super().__init__()
+        self.shortlist = shape.shortlist
+        self.read = MessageReader(
+            MESSAGE_FEATURES,
+            shape.size,
+            token_size=shape.token_size,
+            vector_size=shape.vector_size,
+            rare_words=shape.rare_words,
+            dropout=shape.dropout,
+        )
+        self.as_reply, self.as_parent = (nn.Linear(shape.size, shape.cell_size) for _ in range(2))
+        self.pair = nn.Linear(PAIR_FEATURES, shape.cell_size, bias=False)
+        self.score = nn.Linear(shape.cell_size, 1)
+        self.score_start = feed_forward(shape.size, shape.cell_size, 1)
+        self.widen = nn.Linear(shape.cell_size + PAIR_FEATURES, shape.size)
+
+    def forward(
+        self,
+        messages: Tensor,
+        tokens: Tensor,
+        vectors: Tensor,
+        pairs: Tensor,
+        candidates: Tensor,
+        penalty: Tensor,
+    ) -> tuple[Tensor, ...]:
+        nodes = self.read(messages, tokens, vectors)  # (n, size)
+        cells = self.pair(pairs) + self.as_reply(nodes)[:, None] + _rows(self.as_parent(nodes), candidates)
+        cells = torch.relu(cells)  # (n, w, cell_size)
+        is_start = pairs[:, :, -1]
+        band = self.score(cells).squeeze(2) + is_start * self.score_start(nodes) + penalty  # (n, w)
+        # Starting a thread is always on the shortlist, and first.
+        distances = (band + is_start * 1e5).topk(self.shortlist, dim=1).indices  # (n, k)
+        flat = distances + torch.arange(band.shape[0], device=band.device)[:, None] * band.shape[1]
+        chosen = torch.cat([_rows(cells.flatten(0, 1), flat), _rows(pairs.flatten(0, 1), flat)], dim=2)
+        return band, distances, band.gather(1, distances), cells, self.widen(chosen), nodes
+
+
+class Refine(nn.Module):
+    """One round: each message hears from its likely parent and replies, and each pair from its thread."""
+
+    def __init__(self, shape: LinkerShape) -> None:
+        super().__init__()
+        size = shape.size
+        self.update_node = feed_forward(5 * size, size, size, shape.dropout)
+        self.node_norm, self.pair_norm = nn.LayerNorm(size), nn.LayerNorm(size)
+        self.as_reply, self.as_parent = nn.Linear(size, 2 * size), nn.Linear(size, 2 * size)
+        self.salience = nn.Linear(shape.cell_size, 1)
+        self.mix = nn.Linear(size + BELIEF_FEATURES + shape.cell_size, size)
+        self.update_pair = nn.Linear(size, size)
+        self.score = feed_forward(size, size // 2, 1)
+
+    def forward(
+        self,
+        candidates: Tensor,
+        penalty: Tensor,
+        own_turns: Tensor,
+        distances: Tensor,
+        cells: Tensor,
+        shortlist: Tensor,
+        nodes: Tensor,
+        probabilities: Tensor,
+        membership: Tensor,
+        replies: Tensor,
+        beliefs: Tensor,
+    ) -> tuple[Tensor, ...]:
+        upward = (probabilities[:, None] @ shortlist).squeeze(1)  # (n, size): the link it probably has
+        downward = replies @ upward / (1 + replies.sum(dim=1, keepdim=True))
+        own = _rows(torch.cat([upward, torch.zeros_like(upward[:1])]), own_turns).flatten(1)
+        nodes = self.node_norm(nodes + self.update_node(torch.cat([nodes, upward, downward, own], dim=1)))
+
+        attention = membership * torch.sigmoid(self.salience(cells)).transpose(1, 2)  # (n, k, w)
+        thread = attention @ cells / (0.5 + attention.sum(dim=2, keepdim=True))
+        size = nodes.shape[1]
+        reply, parent = (
+            self.as_reply(nodes)[:, None],
+            _rows(self.as_parent(nodes), candidates.gather(1, distances)),
+        )
+        reply_term, reply_factor = reply.split(size, dim=2)
+        parent_term, parent_factor = parent.split(size, dim=2)
+        mixed = self.mix(torch.cat([shortlist, beliefs, thread], dim=2))
+        mixed = torch.relu(mixed + reply_term + parent_term + reply_factor * parent_factor)
+        shortlist = self.pair_norm(shortlist + self.update_pair(mixed))
+        return self.score(shortlist).squeeze(2) + penalty.gather(1, distances), shortlist, nodes
+
+
+class LinkerNetwork(nn.Module):
+    """The PyTorch twin of `unbraid.threads.linking.Linker`. The rounds share their weights."""
+
+    def __init__(self, shape: LinkerShape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.propose, self.refine = Propose(shape), Refine(shape)
+
+    def forward(self, inputs: Mapping[str, np.ndarray], turns: Turns) -> tuple[Tensor, Tensor, list[Tensor]]:
+        """The first scores (n, w), the shortlist's distances (n, k), and its scores after each round."""
+        device = self.propose.score.weight.device
+        given = as_tensors(inputs, device)
+        band, distances, scores, cells, shortlist, nodes = self.propose(
+            *(given[name] for name in ("messages", "tokens", "vectors", "pairs", "candidates", "penalty"))
+        )
+        fixed = given["candidates"], given["penalty"], given["own_turns"], distances, cells
+        rounds = []
+        for _ in range(self.shape.rounds):
+            probabilities = scores.detach().softmax(dim=1).cpu().numpy()
+            beliefs = belief_inputs(turns, inputs["pairs"], distances.cpu().numpy(), probabilities)
+            scores, shortlist, nodes = self.refine(*fixed, shortlist, nodes, **as_tensors(beliefs, device))
+            rounds.append(scores)
+        return band, distances, rounds

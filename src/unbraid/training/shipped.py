@@ -1,0 +1,93 @@
+"""The recipes of the shipped models: each head in turn, over cached sentence vectors."""
+
+from dataclasses import replace
+
+import torch
+
+from unbraid.errors import UnbraidError
+from unbraid.features.chat import FEATURE_VERSION
+from unbraid.models import encoder
+from unbraid.models.base import TASKS
+from unbraid.models.folder import Manifest, ModelFolder, write_model
+from unbraid.models.heads import HEAD_TASKS, KIND, read_heads
+from unbraid.models.loading import open_folder
+from unbraid.training import parser, relations, threads, topics
+from unbraid.training.embeddings import embed
+from unbraid.training.run import Run
+from unbraid.training.settings import DEFAULTS
+from unbraid.training.stage import Stage
+
+_TRAINERS = {
+    "threads": threads.train,
+    "parser": parser.train,
+    "relations": relations.train,
+    "topics": topics.train,
+}
+_DESCRIPTIONS = {
+    "default": "Small heads over a frozen all-MiniLM-L6-v2 in int8, which is downloaded on first use.",
+    "lite": "Small heads over structure, common words and word overlap. It needs no encoder and no download.",
+    "accurate": "The heads of `default`, with an ensemble of linkers for threads.",
+    "stac-parser": "A discourse parser for research. It trains on STAC, so it is not for commercial use.",
+}
+_LIMITS = [
+    "Trained on English. Other languages get a valid structure from speakers, times and shared words.",
+    "Most of the thread training is technical help chat. Links are less sure where people do not name each other.",
+    "The rarer relations are seldom predicted: four of the sixteen make up most of the training labels.",
+]
+
+
+def train(run: Run) -> ModelFolder:
+    settings = run.settings(DEFAULTS[run.recipe])
+    wanted = settings.heads.split(",")
+    if unknown := set(wanted) - set(_TRAINERS):
+        raise UnbraidError(
+            f"--set heads: there is no head '{min(unknown)}'. Choose from {','.join(_TRAINERS)}."
+        )
+    encoder_name = encoder.REPOSITORY if settings.encoder else None
+    stage = Stage(run, settings, embed if settings.encoder else None)
+    manifest = Manifest(KIND, run.recipe, _DESCRIPTIONS[run.recipe], tasks=[], limits=_LIMITS)
+    if settings.base:
+        base = open_folder(settings.base)
+        if base.manifest.kind != KIND or base.manifest.settings["encoder"] != encoder_name:
+            raise UnbraidError(
+                f"--set base={settings.base}: its encoder is not that of {run.recipe}. Name another."
+            )
+        stage.heads = read_heads(base)
+        manifest = replace(
+            base.manifest, name=manifest.name, description=manifest.description, limits=_LIMITS
+        )
+    if "parser" not in {*wanted, *stage.heads} and {"relations", "topics"} & {*wanted}:
+        raise UnbraidError(
+            "Relations and topics build on the parser. Add it to --set heads, or name a --set base."
+        )
+
+    steps = {
+        "threads": settings.thread_steps,
+        "parser": settings.parser_steps,
+        "relations": settings.relation_steps,
+        "topics": settings.topic_steps,
+    }
+    for name, train_head in _TRAINERS.items():
+        if name in wanted:
+            torch.manual_seed(run.seed)
+            trained = train_head(stage)
+            stage.heads[name] = trained.head
+            manifest.scores.update(trained.scores)
+            manifest.training_data.update(trained.corpora)
+            manifest.training[name] = (
+                f"seed {run.seed}, {min(steps[name], run.max_steps or steps[name]):,} steps"
+            )
+
+    heads = {name: stage.heads[name] for name in _TRAINERS if name in stage.heads}
+    manifest = replace(
+        manifest,
+        tasks=[task for task in TASKS if task in map(HEAD_TASKS.get, heads)],
+        settings={
+            "feature_version": FEATURE_VERSION,
+            "encoder": encoder_name,
+            "heads": {name: head.settings for name, head in heads.items()},
+        },
+    )
+    return write_model(
+        run.output, manifest, {name: head.files[name] for head in heads.values() for name in head.files}
+    )

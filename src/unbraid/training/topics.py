@@ -1,0 +1,139 @@
+"""Training the topic segmenter."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator, default_rng
+from torch import Tensor, nn
+
+from unbraid.benchmarks.corpora import doc2dial, irc, molweni, qmsum, slack, tiage
+from unbraid.benchmarks.corpus import Dialogue, TangledLog
+from unbraid.benchmarks.metrics.segments import score_segments
+from unbraid.benchmarks.predicting import predict_boundaries
+from unbraid.models.heads import Head, Heads
+from unbraid.topics.features import topic_inputs
+from unbraid.training.batching import Arrays, as_tensors, join
+from unbraid.training.export import export_graph, sample_chat
+from unbraid.training.loop import fit
+from unbraid.training.networks.segmenter import SegmenterNetwork
+from unbraid.training.stage import Stage, Trained
+from unbraid.training.topic_examples import Segmented, spliced, with_two_speakers
+
+_BATCH_MESSAGES = 500
+_SPLICES = 2500
+_SHARES = {
+    "tiage": 0.14,
+    "doc2dial": 0.47,
+    "meetings": 0.035,
+    "spliced dialogues": 0.205,
+    "spliced chat": 0.15,
+}
+"""The share of examples from each source; a stretch of a meeting is fifteen times as long as the others."""
+
+
+def train(stage: Stage) -> Trained:
+    run, settings = stage.run, stage.settings
+    parser = stage.model() if settings.topics_see_links else None
+    pools = {source: [_arrays(e, parser) for e in examples] for source, examples in _examples(stage).items()}
+    dev = {
+        "TIAGE": tiage.load(run.data, "dev"),
+        "Doc2Dial": doc2dial.load(run.data, "dev"),
+        "QMSum": qmsum.load(run.data, "dev"),
+        "Spliced Slack": _threads_end_to_end(slack.load(run.data, "dev")),
+    }
+    dev = {name: stage.affordable(dialogues) for name, dialogues in dev.items()}
+    network = SegmenterNetwork(settings.encoder, settings.topics_see_links).to(run.device)
+
+    def loss(_: int, rng: Generator) -> Tensor:
+        examples: list[Arrays] = []
+        while sum(len(example["labels"]) for example in examples) < _BATCH_MESSAGES:
+            pool = pools[rng.choice(list(_SHARES), p=list(_SHARES.values()))]
+            examples.append(pool[rng.integers(len(pool))])
+        tensors = as_tensors(join(examples), run.device)
+        labels = tensors.pop("labels")
+        return nn.functional.binary_cross_entropy_with_logits(network(**tensors), labels)
+
+    def head() -> Head:
+        chat = sample_chat(settings.encoder)
+        rows = np.arange(len(chat))
+        graph, _ = export_graph(network, topic_inputs(chat, [rows], rows - 1))
+        return Head({"detail": settings.topic_detail}, {"topics.onnx": graph})
+
+    def scores() -> dict[str, float]:
+        model = (
+            stage.model(topics=head())
+            if settings.topics_see_links
+            else Heads("", {"topics": head()}, stage.embed)
+        )
+        return {
+            f"{name} Pk": score_segments(dev[name], predict_boundaries(model, dev[name]))["pk"]
+            for name in dev
+        }
+
+    fit(
+        network,
+        loss,
+        lambda: -float(np.mean([*scores().values()])),
+        stage.schedule(settings.topic_steps),
+        run,
+        "topics",
+    )
+    corpora = {"tiage": tiage, "doc2dial": doc2dial, "qmsum": qmsum, "molweni": molweni, "irc": irc}
+    return Trained(head(), scores(), {name: corpus.CREDIT for name, corpus in corpora.items()})
+
+
+def _examples(stage: Stage) -> dict[str, list[Segmented]]:
+    rng = default_rng(stage.run.seed)
+
+    def segmented(dialogues: Sequence[Dialogue]) -> list[Segmented]:
+        return [Segmented.of(dialogue, stage.embed, rng) for dialogue in stage.affordable(dialogues)]
+
+    def often_with_speakers(examples: list[Segmented]) -> list[Segmented]:
+        return [with_two_speakers(example) if rng.random() < 0.25 else example for example in examples]
+
+    data, splices = stage.run.data, stage.run.affordable(range(_SPLICES))
+    small_talk, advice = segmented(tiage.load(data, "train") * 3), segmented(doc2dial.load(data, "train"))
+    meetings = segmented(qmsum.load(data, "train")[:: stage.settings.meeting_stride])
+    runs = [example.passages(rng) for example in advice + small_talk[: len(small_talk) // 3]]
+    # A change of subject usually sounds like an opening, so first passages count double.
+    passages = [passage for run in runs for passage in [run[0], *run] if len(passage) > 1]
+    threads = [example.chat for example in segmented(molweni.load(data, "train")[::4])]
+    threads += [thread.chat.take(slice(40)) for thread in stage.irc_conversations]
+    return {
+        "tiage": often_with_speakers(small_talk),
+        "doc2dial": often_with_speakers(advice),
+        "meetings": [stretch for meeting in meetings for stretch in meeting.stretches()],
+        "spliced dialogues": often_with_speakers([spliced(passages, 6, rng) for _ in splices]),
+        "spliced chat": [spliced(threads, 3, rng) for _ in splices],
+    }
+
+
+def _arrays(example: Segmented, parser: Heads | None) -> Arrays:
+    rows = np.arange(len(example.chat))
+    parents = rows - 1
+    if parser:
+        distances = np.arange(parser.parser.width)
+        allowed = np.where(rows[:, None] == 0, distances == 0, (distances > 0) & (distances <= rows[:, None]))
+        parents[1:] = (rows - parser.parser.band(example.chat, allowed).argmax(axis=1))[1:]
+    return topic_inputs(example.chat, [rows], parents) | {
+        "labels": np.isin(rows, example.boundaries).astype("f")
+    }
+
+
+def _threads_end_to_end(logs: Sequence[TangledLog], count: int = 4) -> list[Dialogue]:
+    """Dialogues of `count` threads each, from a corpus that no head trains on."""
+    threads = [
+        [log.messages[position] for position in log.threads if log.threads[position] == thread][:16]
+        for log in logs
+        for thread in dict.fromkeys(log.threads.values())
+    ]
+    threads = [thread for thread in threads if len(thread) > 2]
+    groups = [threads[start : start + count] for start in range(0, len(threads), count)]
+    return [
+        Dialogue(
+            str(number),
+            [message for thread in group for message in thread],
+            boundaries=np.cumsum([len(thread) for thread in group[:-1]], dtype=int).tolist(),
+        )
+        for number, group in enumerate(groups)
+    ]
