@@ -4,7 +4,6 @@ import logging
 import math
 import time
 from dataclasses import asdict, replace
-from typing import Any
 
 import numpy as np
 import torch
@@ -12,17 +11,16 @@ from torch import Tensor, nn
 
 from unbraid.benchmarks.corpora import irc
 from unbraid.models.folder import Manifest, ModelFolder, write_model
-from unbraid.papers.encoders import encoder_files, freeze_lower_layers, load_pretrained, weight_files
+from unbraid.papers.encoders import encoder_files, weight_files
 from unbraid.papers.structural.examples import Examples, shuffled, spread
 from unbraid.papers.structural.network import StructuralNetwork
 from unbraid.papers.structural.settings import RECIPES, Settings
+from unbraid.papers.structural.tuning import TRIAL_STEPS, encoder_to_tune, has_bfloat16, parameter_groups
 from unbraid.training.loop import History, Schedule, fit
 from unbraid.training.run import Run
 
 log = logging.getLogger(__name__)
 
-TRIAL_STEPS = 10
-"""A run of at most this many steps only tries the machinery, so it takes the paper's batch of two."""
 _PAIRS_AT_ONCE = {"cpu": 100}
 _ACCELERATOR_PAIRS_AT_ONCE = 1600
 
@@ -42,14 +40,12 @@ def settings_of(run: Run) -> Settings:
 
 
 def load_examples(run: Run, settings: Settings) -> tuple[Examples, Examples]:
-    training, dev = (Examples(irc.load(run.data, split), settings.candidates) for split in ("train", "dev"))
-    return training, dev
+    training, dev = irc.load(run.data, "train"), irc.load(run.data, "dev")
+    return Examples(training, settings.candidates), Examples(dev, settings.candidates)
 
 
 def train_on(run: Run, settings: Settings, training: Examples, dev: Examples) -> ModelFolder:
-    encoder = load_pretrained(settings.encoder, layers=settings.encoder_layers)
-    if settings.frozen_layers >= 0:
-        freeze_lower_layers(encoder.network, settings.frozen_layers)
+    encoder = encoder_to_tune(settings.encoder, settings.encoder_layers, settings.frozen_layers)
     network = StructuralNetwork(encoder, settings).to(run.device)
     tokenizer = network.encoder.tokenizer
     schedule = _schedule(settings, len(training), torch.device(run.device))
@@ -76,25 +72,6 @@ def train_on(run: Run, settings: Settings, training: Examples, dev: Examples) ->
     log.info("threads: %.0f s of CPU time, dev scoring included", time.process_time() - started)
     manifest = _manifest(run, settings, history, len(scored))
     return write_model(run.output, manifest, encoder_files(encoder) | weight_files(network))
-
-
-def parameter_groups(
-    network: nn.Module, encoder: nn.Module, rate: float, factor: float
-) -> list[dict[str, Any]]:
-    """The pretrained weights learn at `rate`, and the new ones `factor` times as fast."""
-    pretrained = set(encoder.parameters())
-    trained = [weight for weight in network.parameters() if weight.requires_grad]
-    return [
-        {"params": [weight for weight in trained if weight in pretrained], "lr": rate},
-        {"params": [weight for weight in trained if weight not in pretrained], "lr": rate * factor},
-    ]
-
-
-def has_bfloat16(device: torch.device) -> bool:
-    """Emulated bfloat16 is several times slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 def _schedule(settings: Settings, examples: int, device: torch.device) -> Schedule:

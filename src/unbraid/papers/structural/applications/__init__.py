@@ -1,0 +1,1 @@
+"""Section 6: does a thread model's output help with response selection and reading comprehension?"""
