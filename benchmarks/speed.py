@@ -26,6 +26,7 @@ PARTS = ("cost", "startup", "stages", "live", "scaling", "plot")
 PAPER = "BERT-base on 50 pairs"
 ENCODER = "bare int8 encoder"
 TRIAL_LINES = 1000
+SERIAL_STAGES = ("reading", "cutting and joining", "writing")
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,14 @@ def stages(options: argparse.Namespace) -> None:
     names = spent[options.model[0]]
     rows = [[name, *(f"{spent[model][name]:,.0f}" for model in spent)] for name in names]
     print_table(["Microseconds a message, one core", *(f"`{model}`" for model in spent)], rows)
+
+    rows = []
+    for model, microseconds in spent.items():
+        core_hours = sum(microseconds.values()) * 1e3 / 3600
+        serial = sum(microseconds[name] for name in SERIAL_STAGES)
+        rows.append([f"`{model}`", f"{core_hours:,.0f}", f"{core_hours / 256:.1f}", f"{1e6 / serial:,.0f}"])
+    header = ["A billion messages", "Core-hours", "Hours on 256 cores", "One command's limit, a second"]
+    print_table(header, rows)
 
 
 def live(options: argparse.Namespace) -> None:
