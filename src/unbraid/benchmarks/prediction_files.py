@@ -28,7 +28,7 @@ _GRAPH_LINE = re.compile(
 _REMEDY = "docs/benchmarks.md describes the format."
 
 P = TypeVar("P")
-Items = Sequence[TangledLog] | Sequence[Dialogue]
+Items = Sequence[TangledLog | Dialogue]
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ STUDIES = {
     "distance": "unbraid.cli.study:distance",
     "errors": "unbraid.cli.study:errors",
     "metrics": "unbraid.cli.study:metrics",
+    "adaptation": "unbraid.cli.adapt:adaptation",
     "ablation": "unbraid.cli.study_structural:ablation",
     "application": "unbraid.cli.study_structural:application",
 }

@@ -17,14 +17,14 @@ def check_split(corpus: str, split: str, splits: Collection[str]) -> None:
         raise InputError(f"{corpus} has no split '{split}'. Choose one of: {', '.join(splits)}.")
 
 
-def locate(data: Path, corpus: str, pattern: str, upstream: str = "data") -> Path:
+def locate(data: Path, corpus: str, pattern: str, *upstream: str) -> Path:
     """The folder in which `pattern` matches a file.
 
     `data` may be the parent of a folder named after the corpus, that folder itself, or a clone of the
-    repository that publishes it, where the files lie under `upstream`.
+    repository that publishes it, where the files lie under `data` or one of `upstream`.
     """
     for base in (data / corpus, data):
-        for folder in (base, base / upstream):
+        for folder in (base, *(base / path for path in ("data", *upstream))):
             if any(folder.glob(pattern)):
                 return folder
     raise InputError(f"{corpus} is not in {data}: found no {corpus}/{pattern}. {WHERE_TO_GET_IT}")

@@ -9,12 +9,13 @@ from unbraid.benchmarks.corpus import Dialogue
 CREDIT = "TIAGE (Xie et al. 2021), MIT"
 SPLITS = ("train", "dev", "test")
 OPENS_A_TOPIC = "1"
+UPSTREAM = "data/personachat/anno"
 
 
 def load(data: Path, split: str) -> list[Dialogue]:
     check_split("tiage", split, SPLITS)
     file = f"anno_{split}.json"
-    path = locate(data, "tiage", file, f"data/personachat/anno/{split}") / file
+    path = locate(data, "tiage", file, split, UPSTREAM, f"{UPSTREAM}/{split}") / file
     with parsing(path):
         return [_dialogue(f"{split}-{key}", turns) for key, turns in read_json(path).items()]
 

@@ -29,15 +29,17 @@ def score_threads(logs: Sequence[TangledLog], predicted: Sequence[Parents]) -> d
     total = sum(int(table.sum()) for table in tables)
     scores = {}
     if all(log.parents for log in logs):
-        counts = sum(link_counts(log, parents).sum(axis=0) for log, parents in pairs)
-        scores = precision_recall_f1("link", *np.asarray(counts))
+        links = np.concatenate([link_counts(log, parents) for log, parents in pairs])
+        scores = precision_recall_f1("link", *links.sum(axis=0))
+    exact = np.concatenate([exact_counts(*pair) for pair in labels])
+    local = np.concatenate([_local_agreement(*pair) for pair in labels])
     return scores | {
         "vi": 100 - percent(sum(map(_variation_of_information, tables)), total * np.log(total)),
         "ari": _adjusted_rand_index(tables, total),
         "one_to_one": percent(sum(map(_best_matching, tables)), total),
-        "local_3": 100 * float(np.concatenate([_local_agreement(*pair) for pair in labels] or [[1]]).mean()),
+        "local_3": percent(int(local.sum()), len(local)),
         "shen_f1": percent(sum(map(_shen_overlap, tables)), total),
-        **precision_recall_f1("exact", *sum(exact_counts(*pair).sum(axis=0) for pair in labels)),
+        **precision_recall_f1("exact", *exact.sum(axis=0)),
     }
 
 
