@@ -28,3 +28,13 @@ def samples():
 @pytest.fixture(scope="session")
 def reference():
     return folder_from("UNBRAID_REFERENCE", "irc-dev-second-annotation.txt")
+
+
+@pytest.fixture(scope="session")
+def needs_encoder():
+    from unbraid.models.encoder import EncoderUnavailableError, load_encoder
+
+    try:
+        load_encoder()
+    except EncoderUnavailableError as error:
+        pytest.skip(str(error))

@@ -23,6 +23,7 @@ COMMANDS = [
     "analyze",
     "convert",
     "train",
+    "adapt",
     "evaluate",
     "chunks",
     "questions",

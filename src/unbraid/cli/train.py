@@ -1,41 +1,50 @@
-"""`unbraid train`."""
+"""`unbraid train`, and the options of every command that trains."""
 
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
+from unbraid.cli.options import Device
 from unbraid.errors import UnbraidError
+
+ModelOutput = Annotated[Path, Option("-o", "--output", metavar="DIR", help="The model folder to write.")]
+MaxSteps = Annotated[int | None, Option(min=1, metavar="N", help="Stop each stage of training early.")]
+Seed = Annotated[int, Option(min=0, metavar="N", help="The seed of every random choice.")]
+Overrides = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting. May repeat.")
+]
 
 
 def train(
     recipe: Annotated[
         str,
-        typer.Argument(
-            metavar="RECIPE",
-            help="default, lite, accurate, stac-parser, or a paper's: structural, structural-small, mutual...",
+        Argument(
+            metavar="RECIPE", help="default, lite, accurate, stac-parser, structural, mutual and others."
         ),
     ],
-    data: Annotated[Path, typer.Option(metavar="DIR", help="The folder that holds the corpora.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")],
-    max_steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="Stop each stage early.")] = None,
-    seed: Annotated[int, typer.Option(min=0, metavar="N")] = 42,
-    device: Annotated[str, typer.Option(metavar="NAME", help="cpu, cuda...")] = "cpu",
-    overrides: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a setting. May repeat.")
-    ] = None,
+    data: Annotated[Path, Option(metavar="DIR", help="The folder that holds the corpora.")],
+    output: ModelOutput,
+    max_steps: MaxSteps = None,
+    seed: Seed = 42,
+    device: Device = "cpu",
+    overrides: Overrides = None,
 ) -> None:
-    """Train a model. Run the same command again to resume after an interruption."""
+    """Train a model. Run the same command again to resume it."""
     from unbraid.training import recipes
     from unbraid.training.run import Run
 
+    folder = recipes.train(Run(recipe, data, output, max_steps, seed, device, parse_overrides(overrides)))
+    for name, score in folder.manifest.scores.items():
+        print(f"{name}, on development data: {score:.1f}")
+    print(f"Wrote {folder.path}. Use it with --model {folder.path}")
+
+
+def parse_overrides(overrides: list[str] | None) -> dict[str, str]:
     settings = {}
     for override in overrides or []:
         name, equals, value = override.partition("=")
         if not equals:
             raise UnbraidError(f"--set {override}: write it as NAME=VALUE.")
         settings[name.replace("-", "_")] = value
-    folder = recipes.train(Run(recipe, data, output, max_steps, seed, device, settings))
-    for name, score in folder.manifest.scores.items():
-        typer.echo(f"{name}, on development data: {score:.1f}")
-    typer.echo(f"Wrote {folder.path}. Use it with --model {folder.path}")
+    return settings

@@ -16,7 +16,6 @@ NOBODY = -1
 _READ_CHARACTERS = 1000
 _NAME = re.compile(r"[\w\[\]{}^`\\]+(?:[|.-]+[\w\[\]{}^`\\]+)*[|-]*")
 _STATUS_SUFFIX = re.compile(r"(?:[|\[{#].*|[_`^\d-]+)$")
-_RENAMING = re.compile(r"(\S+) is now known as (\S+)")
 _AFTER_NAME = re.compile(r"\s*[:,;>]*\s*")
 
 
@@ -50,15 +49,9 @@ def find_mentions(messages: Sequence[Message]) -> Mentions:
 def _number_speakers(messages: Sequence[Message]) -> list[int]:
     numbers: dict[object, int] = {}
     speakers = []
-    count = 0
     for index, message in enumerate(messages):
-        if message.kind == "system" and (renaming := _RENAMING.search(message.text[:200].lower())):
-            if renaming[1] in numbers:
-                numbers.setdefault(renaming[2], numbers[renaming[1]])
-        key = message.speaker_id or (message.speaker or "").lower() or index
-        if key not in numbers:
-            numbers[key], count = count, count + 1
-        speakers.append(numbers[key])
+        key = (message.speaker_id or message.speaker or "").lower() or index
+        speakers.append(numbers.setdefault(key, len(numbers)))
     return speakers
 
 

@@ -94,8 +94,19 @@ def write_model(path: Path, manifest: Manifest, files: Mapping[str, bytes]) -> M
     try:
         for name, content in contents.items():
             (staging / name).write_bytes(content)
+        outdated = _weights_of(path) - set(contents)
         for name in contents:
             (staging / name).replace(path / name)
+        for name in outdated:
+            (path / name).unlink()
     finally:
         shutil.rmtree(staging)
     return ModelFolder(path, manifest)
+
+
+def _weights_of(path: Path) -> set[str]:
+    try:
+        listed = ModelFolder.open(path).manifest.checksums
+    except ModelError:
+        return set()
+    return {file.name for file in path.iterdir() if file.name in listed}

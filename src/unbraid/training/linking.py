@@ -34,16 +34,16 @@ def link_loss(network: LinkerNetwork, batch: Sequence[LinkedChat]) -> Tensor:
     _, links, in_thread = (
         torch.as_tensor(np.concatenate(bands), device=band.device) for bands in zip(*targets, strict=True)
     )
-    total = _EARLY_ROUND_WEIGHT * (_miss(band, links) + _THREAD_WEIGHT * _miss(band, in_thread))
+    total = _EARLY_ROUND_WEIGHT * (miss(band, links) + _THREAD_WEIGHT * miss(band, in_thread))
     labelled = (links | in_thread).any(dim=1).sum().clamp(min=1)
     links, in_thread = links.gather(1, distances), in_thread.gather(1, distances)
     for scores in rounds:
         weight = 1 if scores is rounds[-1] else _EARLY_ROUND_WEIGHT
-        total = total + weight * (_miss(scores, links) + _THREAD_WEIGHT * _miss(scores, in_thread))
+        total = total + weight * (miss(scores, links) + _THREAD_WEIGHT * miss(scores, in_thread))
     return total / labelled
 
 
-def _miss(scores: Tensor, gold: Tensor) -> Tensor:
+def miss(scores: Tensor, gold: Tensor) -> Tensor:
     """The negative log probability of the gold cells, summed over the rows that have any."""
     return ((scores.logsumexp(1) - scores.masked_fill(~gold, -1e4).logsumexp(1)) * gold.any(dim=1)).sum()
 

@@ -1,0 +1,88 @@
+"""Does adapting help where every link is known, but only a biased part of them is revealed?"""
+
+import tempfile
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from unbraid.adapting.labels import Label, LabelledChannel, label_channels
+from unbraid.adapting.outcome import measure
+from unbraid.adapting.tuning import HELD_OUT_FROM, adapt
+from unbraid.benchmarks.corpora import stac
+from unbraid.benchmarks.tables import Row, Table
+from unbraid.message import Message
+from unbraid.models.loading import load_model
+from unbraid.models.rules import PreviousOther
+
+
+def study_adaptation(data: Path, base: str, revealed: float, seed: int) -> Table:
+    """STAC's games as channels. As on a platform, only replies to someone else ever get a native link."""
+    games = _games(data)
+    rng = np.random.default_rng(seed)
+    export: list[Message] = []
+    unseen = []
+    for game in games:
+        seen = game.part(0, HELD_OUT_FROM).labels
+        recorded = {
+            label.position: game.messages[label.parents[-1]].id
+            for label in seen
+            if _kind(game, label) == "others" and rng.random() < revealed
+        }
+        export += [
+            replace(m, reply_to=recorded.get(at))
+            for at, m in enumerate(game.messages[: seen[-1].position + 1])
+        ]
+        unseen += game.part(HELD_OUT_FROM, 1).stretches()
+    kinds = np.array([_kind(stretch, label) for stretch in unseen for label in stretch.labels])
+
+    with tempfile.TemporaryDirectory() as scratch:
+        adaptation = adapt(label_channels(export, []), Path(scratch) / "adapted", base=base, seed=seed)
+        models = [load_model(base), load_model(adaptation.folder.path), PreviousOther()]
+    rows = []
+    for model in models:
+        outcome = measure(model, unseen)
+        scores = {kind: float(100 * outcome.hits[kinds == kind].mean()) for kind in ("others", "own")}
+        scores |= {"all": outcome.accuracy, "starts": outcome.starts, "follow_ups": outcome.follow_ups}
+        rows.append(Row(model.name, scores, "rule" if model is models[-1] else "model"))
+    columns = {
+        "all": "Right parent",
+        "others": "in replies to others",
+        "own": "in own follow-ups",
+        "starts": "Predicted starts",
+        "follow_ups": "Predicted follow-ups",
+    }
+    title = f"STAC as chat: all {len(kinds):,} links in the last fifth of each game"
+    return Table(
+        "adaptation", title, columns, rows, [f"Adapted on {adaptation.links:,} links from before it."]
+    )
+
+
+def _games(data: Path) -> list[LabelledChannel]:
+    def game_of(name: str) -> str:
+        return name.rpartition("-")[0]
+
+    games = []
+    dialogues = sorted(stac.load(data, "train"), key=lambda dialogue: game_of(dialogue.name))
+    for name, of_game in groupby(dialogues, key=lambda dialogue: game_of(dialogue.name)):
+        game = LabelledChannel([], [])
+        # The corpus repeats some dialogues, which must not fall on both sides of the cut.
+        for dialogue in {tuple(m.text for m in dialogue.messages): dialogue for dialogue in of_game}.values():
+            for unit, message in enumerate(dialogue.messages, start := len(game.messages)):
+                heads = {
+                    start + arc.head
+                    for arc in dialogue.arcs
+                    if start + arc.head < unit == start + arc.dependent
+                }
+                game.messages.append(replace(message, id=str(unit), channel=name, single_thread=False))
+                game.labels.append(Label(unit, tuple(sorted(heads)) or (unit,), is_native=False))
+        games.append(game)
+    return games
+
+
+def _kind(channel: LabelledChannel, label: Label) -> str:
+    if label.parents[-1] == label.position:
+        return "start"
+    own = channel.messages[label.parents[-1]].speaker == channel.messages[label.position].speaker
+    return "own" if own else "others"
