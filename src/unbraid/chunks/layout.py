@@ -94,8 +94,10 @@ def _label(message: Message, today: str | None) -> str:
     time = message.time or ""
     if ":" in time[:4]:
         time = time[:5]
+    elif time[:10] == today:
+        time = time[11:16]
     else:
-        time = time[11:16] if time[:10] == today else time[:16].replace("T", " ")
+        time = time[:16].replace("T", " ")
     return (f"[{time}] " if time else "") + (f"{message.speaker}: " if message.speaker else "")
 
 

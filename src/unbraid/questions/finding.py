@@ -20,6 +20,7 @@ _WAIT_MESSAGES = 40
 _WAIT_MESSAGES_WITHOUT_TIMES = 5
 _SURE_ENOUGH = 0.5
 _ANSWER = "question-answer_pair"
+_QUESTIONS_BACK = ("clarification_question", "q-elab")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,7 +62,7 @@ class Request:
     signs: Signs | None = None
 
     def hear(self, message: AnalyzedMessage) -> None:
-        if _same_person(message, self.message):
+        if same_person(message, self.message):
             self.withdrawn |= self.answer is None and is_withdrawal(message.text)
             return
         self.replies += 1
@@ -94,7 +95,7 @@ class _Channel:
             return None
 
         earlier = self.by_message.get(message.parent or "") or self.by_thread.get(message.thread)
-        if earlier is not None:
+        if earlier is not None and not _asks_anew(message, earlier):
             earlier.hear(message)
             if earlier.answer is None and message.single_thread:
                 self.by_message[message.id] = earlier
@@ -119,7 +120,7 @@ class _Channel:
             return True
         others = (m for m in self.recent if m.thread == message.thread and m.kind not in ("system", "bot"))
         opener = next(others)
-        return _same_person(opener, message) and (opener is not message or message.source != "native")
+        return same_person(opener, message) and (opener is not message or message.source != "native")
 
 
 class RequestTracker:
@@ -176,7 +177,14 @@ class RequestTracker:
         return waited < wait_minutes * 60 and followed_by < _WAIT_MESSAGES * wait_minutes / WAIT_MINUTES
 
 
-def _same_person(one: Message, other: Message) -> bool:
+def _asks_anew(message: AnalyzedMessage, earlier: Request) -> bool:
+    """In a single conversation everything has a parent, even a question about something else."""
+    if not message.single_thread or message.relation in _QUESTIONS_BACK:
+        return False
+    return not same_person(message, earlier.message) and is_request(message.text)
+
+
+def same_person(one: Message, other: Message) -> bool:
     # IRC adds an underscore to the nick of someone who reconnects.
     names = [(m.speaker_id or m.speaker or "").casefold().rstrip("_") for m in (one, other)]
     return one is other or (names[0] == names[1] != "")

@@ -42,9 +42,9 @@ _RHETORICAL = _any_of(
     r"|doesn'?t|wouldn'?t|even)",
     r"\bwhat could (?:possibly )?go wrong\b|\bwhat'?s not to (?:like|love)\b|\bwhat else is new\b",
     r"\bwhat was i thinking\b|\bwhat are the (?:odds|chances)\W*$|^guess (?:what|who)\b",
-    r"\bhow (?:cool|great|awesome|hard|bad|crazy|nice|good|sad|weird) (?:is|was|can|could) (?:that|this|it)\b",
+    r"\bhow (?:cool|great|awesome|hard|crazy|nice|sad|weird) (?:is|was|can|could) (?:that|this|it)\b",
     r"^(?:isn'?t|aren'?t|ain'?t|wasn'?t) (?:\w+ ){1,3}"
-    r"(?:great|lovely|nice|fun|amazing|wonderful|beautiful|awesome|cool|grand|ironic|the best|the worst)\b",
+    r"(?:great|lovely|nice|fun|amazing|wonderful|beautiful|awesome|cool|grand|ironic|the best)\b",
     r"\b(?:am i right|amirite|eh|huh|you know|isn'?t it|aren'?t they)\W*$",
     r"^(?:why (?:me|bother|not|oh why|do i (?:even|bother|always)|am i not surprised)|don'?t you just)\b",
     r"^(?:are you|you'?re) (?:kidding|joking|serious)|^(?:can|would) you (?:believe|imagine)\b",
@@ -58,10 +58,12 @@ _SYMPATHY = _any_of(
     r"\b(?:i|we)(?:'?m|'?d|'?ve|'re| am| would)? (?:also )?(?:have|having|get|getting|see|seeing|hit|hitting)"
     r" (?:this|that|it)(?: \w+)? (?:too|as well)\b",
     r"\b(?:like|love|want) to know\b|\b(?:also|too) (?:wondering|interested|curious)\b",
-    r"^(?:good|great) question\W*$|\b(?:no (?:idea|clue)|not sure|dunno|(?:don'?t|do not) know)(?:\W+sorry)?\W*$",
+    r"^(?:good|great) question\W*$",
+    r"\b(?:no (?:idea|clue)|not sure|dunno|(?:don'?t|do not) know)(?:\W+sorry)?\W*$",
 )
 _REMEDY = _any_of(
-    r"\b(?:try|fix(?:ed|es)|solved|workaround|worked|helped|turn(?:s|ed) out|you (?:can|need|should|have to))\b"
+    r"\b(?:try|fix(?:ed|es)|solved|workaround|worked|helped|turn(?:s|ed) out)\b",
+    r"\byou (?:can|need|should|have to)\b",
 )
 _SUGGESTION = _any_of(r"\b(?:tried|try|(?:how|what) about|why not|why don'?t you|maybe|perhaps)\b")
 _CHATTER = _any_of(

@@ -18,6 +18,7 @@ _OPENING = 6
 """A title is quoted from this many messages; the later ones only say which words matter."""
 _RAMBLING = 40
 """From this many messages on, an opening sentence may say little about the rest."""
+_INSISTENCE = re.compile(r"([?!])[?!]+$")
 _CLAUSE_END = re.compile(r"[,;:]\s|\s[-–—(]")
 
 
@@ -43,11 +44,11 @@ def title(messages: Iterable[Message]) -> str:
     ]
     best = max(candidates, key=lambda candidate: _score(candidate, spread), default=None)
     if len(spoken) >= _RAMBLING:
-        central = {word for word, _ in spread.most_common(10)}
+        central = {word for word, count in spread.most_common(10) if count > 2}
         if (best is None or not best.words & central) and (phrases := _key_phrases(words, spread)):
             return shorten(phrases)
     if best is not None:
-        return shorten(best.text)
+        return shorten(_INSISTENCE.sub(r"\1", best.text))
     return next((shorten(message.text) for message in spoken if message.text.strip()), UNTITLED)
 
 

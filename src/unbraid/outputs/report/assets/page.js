@@ -92,7 +92,7 @@ function revealCurrent() {
     state.view === "threads"
       ? state.selection.threads.indexOf(state.thread)
       : state.view === "stream" && state.selection.messages.indexOf(state.thread?.messages[0]);
-  if (index > 0) overview.reveal(index, "centre");
+  if (index > 0) overview.reveal((state.cursor = index), "centre");
 }
 
 function route(name) {
@@ -107,7 +107,9 @@ function route(name) {
   if (view !== state.view) {
     showView(view);
     if (state.thread !== state.selection.threads[0]) revealCurrent();
-  } else if (state.cursor >= 0) moveTo(state.cursor, 1);
+  } else if (byId("reader").contains(document.activeElement) || state.cursor >= 0) {
+    moveTo(Math.max(state.cursor, 0), 1);
+  }
 }
 
 let routed;

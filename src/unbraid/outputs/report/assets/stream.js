@@ -79,9 +79,8 @@ function drawBraid(list, { messages, rowOf, strandAt, strands }) {
       const kind = chat.parent[message] === -1 ? "start" : linkKind(message);
       if (kind !== "start" && (row <= last || parent <= last)) {
         const from = strandAt[parent] === strand ? y(parent) : y(row) - 18;
-        const bow = parent === strand.rows[at - 1] ? 0 : -Math.min(spacing * 0.75, 15);
-        const d = `M${x(strand)} ${y(row)}C${x(strand) + bow} ${y(row)} ${x(strand) + bow} ${from} ${x(strand)} ${from}`;
-        group.append(shape("path", { class: `link ${kind}`, d }));
+        const bow = parent === strand.rows[at - 1] ? 0 : Math.min(spacing * 0.45, 10);
+        group.append(shape("path", { class: `link ${kind}`, d: linkPath(x(strand), y(row), from, bow) }));
       }
       if (row <= last) {
         group.append(shape("path", { class: "leader", d: `M${x(strand)} ${y(row)}H${gutter}` }));
@@ -93,6 +92,12 @@ function drawBraid(list, { messages, rowOf, strandAt, strands }) {
   }
   list.scroller.querySelector(".braid")?.remove();
   list.scroller.append(svg);
+}
+
+// Straight up the lane to the message above, or swinging out by `bow` to pass those in between.
+function linkPath(x, y, parentY, bow) {
+  if (!bow || y - parentY < 40) return `M${x} ${y}V${parentY}`;
+  return `M${x} ${y}Q${x - bow} ${y - 4} ${x - bow} ${y - 20}V${parentY + 20}Q${x - bow} ${parentY + 4} ${x} ${parentY}`;
 }
 
 function node(kind, x, y, radius) {
