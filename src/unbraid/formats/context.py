@@ -2,7 +2,8 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -59,6 +60,15 @@ class Context:
         """Count input that gives no message. `what` is a plural phrase, such as "reactions"."""
         if count:
             self.summary.skipped[what] += count
+
+    @contextmanager
+    def looking_ahead(self) -> Iterator[None]:
+        """What an extra pass over a file skips is not counted twice."""
+        before = self.summary.skipped.copy()
+        try:
+            yield
+        finally:
+            self.summary.skipped = before
 
     def warn(self, place: str, problem: str) -> None:
         """Log a problem the first time that it is met."""

@@ -14,6 +14,8 @@ from unbraid.message import Message
 DEFAULT_CHANNEL = "chat"
 FIELDS = tuple(field.name for field in fields(Message))
 field_values = attrgetter(*FIELDS)
+_STRING_FIELDS = [name for name in FIELDS if name != "single_thread"]
+_strings = attrgetter(*_STRING_FIELDS)
 
 
 def amended(message: Message, **changes: Any) -> Message:
@@ -65,20 +67,25 @@ class Ids:
 
 
 def checked(message: Message, source: Source) -> Message:
-    """Enforce the limit on length, and mend the halves of emoji that JSON can hold and UTF-8 cannot."""
-    if len(message.text) > limits.MESSAGE_CHARACTERS:
-        raise source.error(
-            f"a message of {len(message.text):,} characters is beyond the limit of "
-            f"{limits.MESSAGE_CHARACTERS:,}. Shorten or remove it."
-        )
-    strings = [value for value in field_values(message) if isinstance(value, str)]
+    """Enforce the types and the length, and mend the halves of emoji that JSON can hold and UTF-8 cannot."""
+    strings = [value for value in _strings(message) if value is not None]
     try:
+        size = len(message.text)
         "".join(strings).encode()
+    except TypeError:
+        name = next((n for n in _STRING_FIELDS if not isinstance(getattr(message, n), str | None)), "text")
+        raise source.error(
+            f"a message's {name} is {getattr(message, name)!r:.40}, not text. Mend it."
+        ) from None
     except UnicodeEncodeError:
-        mended = {
-            name: value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            for name, value in zip(FIELDS, field_values(message), strict=True)
-            if isinstance(value, str)
-        }
-        return amended(message, **mended)
+        values = zip(_STRING_FIELDS, _strings(message), strict=True)
+        message = amended(message, **{name: _whole_characters(value) for name, value in values if value})
+    if size > limits.MESSAGE_CHARACTERS:
+        raise source.error(
+            f"a message of {size:,} characters is beyond the limit of {limits.MESSAGE_CHARACTERS:,}. Shorten or remove it."
+        )
     return message
+
+
+def _whole_characters(text: str) -> str:
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,6 +1,7 @@
 """Pair each input with its reader, looking inside folders and archives that no reader claims whole."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +10,7 @@ from typing import Any
 from unbraid.errors import InputError
 from unbraid.formats.context import Context
 from unbraid.formats.opening import open_source, unpacked
+from unbraid.formats.readers import csv, jsonl
 from unbraid.formats.records import Record, frame_records, read_records
 from unbraid.formats.registry import format_names, reader_named, recognising
 from unbraid.formats.source import LiveSource, Source
@@ -17,9 +19,37 @@ from unbraid.message import Message
 _LIVE_FORMATS = ("jsonl", "irc")
 _LINES_TO_RECOGNISE = 20
 _MEDIA_SUFFIXES = frozenset(
-    ".jpg .jpeg .png .gif .webp .heic .svg .ico .tgs .mp4 .mov .webm .3gp .mkv .mp3 .m4a .opus .ogg .wav .aac "
-    ".pdf .vcf .css .js .woff .woff2 .ttf".split()
+    [
+        ".jpg",
+        ".jpeg",
+        ".png",
+        ".gif",
+        ".webp",
+        ".heic",
+        ".svg",
+        ".ico",
+        ".tgs",
+        ".mp4",
+        ".mov",
+        ".webm",
+        ".3gp",
+        ".mkv",
+        ".mp3",
+        ".m4a",
+        ".opus",
+        ".ogg",
+        ".wav",
+        ".aac",
+        ".pdf",
+        ".vcf",
+        ".css",
+        ".js",
+        ".woff",
+        ".woff2",
+        ".ttf",
+    ]
 )
+_MEDIA_FOLDER = re.compile(r"(?:^|/)(?:files|photos|stickers|images)/")
 
 
 @dataclass
@@ -34,14 +64,8 @@ class Input:
             yield from self.read(self.source, context)
             return
         context.summary.formats[self.format] += 1
-        try:
+        with self.source.expecting(self.format):
             yield from self.read(self.source, context)
-        except (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError) as error:
-            # Readers trust the shape of their format; a field that is missing or of another type ends here.
-            raise self.source.error(
-                f"this record does not have the shape of the {self.format} format ({type(error).__name__}: "
-                f"{str(error)[:80]}). Mend it, export the chat again, or name another --format."
-            ) from error
         self.source.forget_head()
 
 
@@ -78,9 +102,9 @@ def from_lines(name: str, lines: Iterable[bytes]) -> FindInputs:
         for _ in range(_LINES_TO_RECOGNISE):
             if not source.peek():
                 break
-            for format in _LIVE_FORMATS:
-                if format == chosen or (not chosen and reader_named(format).recognises(source)):
-                    return [Input(source, format, reader_named(format).read)]
+            is_irc = reader_named("irc").recognises(source)
+            if format := chosen or ("jsonl" if jsonl.resembles(source) else "irc" if is_irc else None):
+                return [Input(source, format, reader_named(format).read)]
         if not source.head.strip():
             return []
         raise source.error(
@@ -92,19 +116,18 @@ def from_lines(name: str, lines: Iterable[bytes]) -> FindInputs:
 
 
 def _inputs(source: Source, context: Context) -> list[Input]:
-    chosen = context.options.format
     if source.files:
         return _inputs_within(source, context)
-    if chosen:
-        reader_named(chosen)
-    format = (
-        None if source.is_binary or not source.head.strip() else chosen or next(recognising(source), None)
-    )
-    if format is None and context.options.columns and source.head.strip():
-        format = "csv"
-    if format is None:
+    format = context.options.format or next(recognising(source), None)
+    format = format or _generic_format(source) or ("csv" if context.options.columns else None)
+    if format is None or not (source.head.strip() or reader_named(format).recognises(source)):
         raise source.error(_why_unreadable(source))
     return [Input(source, format, reader_named(format).read)]
+
+
+def _generic_format(source: Source) -> str | None:
+    """JSON or a table whose columns are unfamiliar. Its reader will ask for --column."""
+    return "jsonl" if jsonl.resembles(source) else "csv" if csv.resembles(source) else None
 
 
 def _inputs_within(folder: Source, context: Context) -> list[Input]:
@@ -113,23 +136,53 @@ def _inputs_within(folder: Source, context: Context) -> list[Input]:
         if reader_named(format).recognises(folder):
             return [Input(folder, format, reader_named(format).read)]
     inputs, unknown = [], []
-    for file in folder.files.values():
-        if file.path.suffix.lower() in _MEDIA_SUFFIXES:
+    has_media_folders = any(
+        file.path.name in ("result.json", "export.json") for file in folder.files.values()
+    )
+    for path, file in folder.files.items():
+        in_media_folder = "_Files/" in path or (has_media_folders and _MEDIA_FOLDER.search(path))
+        if in_media_folder or file.path.suffix.lower() in _MEDIA_SUFFIXES:
             context.skip("media files")
-        elif (file := unpacked(file)).files:
-            inputs += _inputs_within(file, context)
-        elif found := next((name for name in recognising(file) if chosen in (None, name)), None):
-            inputs.append(Input(file, found, reader_named(found).read))
+        elif found := _inputs_of_member(file, context):
+            inputs += found
         else:
             unknown.append(file)
         file.forget_head()
     if not inputs:
         hint = f" {unknown[0].path.name}: {_why_unreadable(unknown[0])}" if unknown else ""
         raise folder.error(f"no chat export was found in it.{hint}")
-    if unknown:
+    attached = _attached(inputs, unknown)
+    context.skip("media files", len(attached))
+    if unknown := [file for file in unknown if file not in attached]:
         context.warn(unknown[0].name, "not a chat export in a known format; such files are skipped.")
         context.skip("files in no known format", len(unknown))
-    return inputs
+    return [each for each in inputs if each.source not in attached]
+
+
+def _inputs_of_member(file: Source, context: Context) -> list[Input]:
+    """A folder may hold anything, so a file that is not plainly a chat is no error."""
+    try:
+        file = unpacked(file)
+        if file.files:
+            return _inputs_within(file, context)
+    except InputError as error:
+        context.warn("Skipped", str(error))
+        return []
+    format = next((name for name in recognising(file) if context.options.format in (None, name)), None)
+    format = format or (_generic_format(file) if context.options.columns else None)
+    return [Input(file, format, reader_named(format).read)] if format else []
+
+
+def _attached(inputs: list[Input], unknown: list[Source]) -> set[Source]:
+    """WhatsApp puts the files that people sent beside the chat, which names them."""
+    files = [each.source for each in inputs] + unknown
+    attached: set[Source] = set()
+    for chat in (each.source for each in inputs if each.format == "whatsapp"):
+        beside = [file for file in files if file is not chat and file.path.parent == chat.path.parent]
+        for line in chat.lines() if beside else ():
+            if line.endswith((")", ">")):
+                attached.update(file for file in beside if file.path.name in line and chat not in attached)
+    return attached
 
 
 def _why_unreadable(source: Source) -> str:

@@ -17,11 +17,13 @@ _DECODER = json.JSONDecoder(strict=False)
 _NOT_SPACE = re.compile(r"[^ \t\r\n\ufeff]")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]', re.DOTALL)
 _KEY = re.compile(r'"([\w. -]{1,40})"\s*:')
+_NEXT_KEY = re.compile(r'\s*+,?\s*+"([^"]*)"\s*:\s*')
+_LONGEST_TOKEN = len(r"\ud83d\ude00") + 1
 _DEPTH_CHANGE = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
 class JsonCursor:
-    """A position in a document. Enter containers with `keys` and `items`; take the rest with `value`.
+    """A position in a document. Enter containers with `fields` and `items`; take the rest with `value`.
 
     Each record is parsed whole by the standard library's decoder, which is several times faster
     than a stream of events and knows the position of a fault.
@@ -52,15 +54,13 @@ class JsonCursor:
             try:
                 value, end = _DECODER.raw_decode(self._text, self._at)
             except json.JSONDecodeError as error:
-                at_edge = error.pos > len(self._text) - 12 or error.msg.startswith("Unterminated")
-                if not at_edge:
+                in_string = error.msg.startswith("Unterminated")
+                if not (in_string or error.pos > len(self._text) - _LONGEST_TOKEN):
                     raise self._broken(error.msg, error.pos) from None
                 if not self._read_more():
-                    raise self._broken(
-                        error.msg,
-                        error.pos,
-                        cut=error.pos >= len(self._text.rstrip()) - 6 or error.msg.startswith("Unterminated"),
-                    ) from None
+                    is_closed = not in_string and self._text.rstrip().endswith(("}", "]"))
+                    cut = not is_closed or not self._text[error.pos :].strip()
+                    raise self._broken(error.msg, error.pos, cut) from None
             except RecursionError:
                 raise _too_deep(self._source) from None
             except ValueError:
@@ -73,7 +73,7 @@ class JsonCursor:
                     self._at = end
                     return value
 
-    def keys(self) -> Iterator[str]:
+    def fields(self) -> Iterator[str]:
         """The keys of the object here. Take or `skip` each one's value before asking for the next."""
         for _ in self._members("{", "}"):
             if self.peek() != '"':
@@ -91,11 +91,23 @@ class JsonCursor:
         for _ in self.items():
             yield as_record(self.value(), self._source)
 
+    def items_under(self, name: str) -> Iterator[None]:
+        """Stop before each item of one array in the object here, passing over the rest."""
+        for key in self.fields():
+            if key == name and self.peek() != "n":  # An empty array may be written as null.
+                yield from self.items()
+            else:
+                self.skip()
+
+    def records_under(self, name: str) -> Iterator[dict[str, Any]]:
+        for _ in self.items_under(name):
+            yield as_record(self.value(), self._source)
+
     def skip(self, levels: int = 3) -> None:
         """Pass over a value without holding the whole of it."""
         opening = self.peek()
         if levels and opening in ("{", "["):
-            for _ in self.keys() if opening == "{" else self.items():
+            for _ in self.fields() if opening == "{" else self.items():
                 self.skip(levels - 1)
         else:
             self.value()
@@ -175,15 +187,20 @@ def json_lines(source: Source) -> Iterator[Any]:
         yield value
 
 
-def json_records(source: Source) -> Iterator[dict[str, Any]]:
-    """The objects in a file of JSON Lines, of arrays, or of indented objects one after another."""
-    first = source.head.lstrip()
-    if source.live or (first.startswith("{") and _is_whole_line(first)):
-        yield from (as_record(value, source) for value in json_lines(source))
+def json_values(source: Source) -> Iterator[Any]:
+    """The values in a file of JSON Lines or of indented objects, or the items of its one array."""
+    line, _, below = source.head.lstrip().partition("\n")
+    if source.live or (below.strip() and _is_json(line)):
+        yield from json_lines(source)
         return
     cursor = JsonCursor(source)
     while opening := cursor.peek():
-        yield from cursor.records() if opening == "[" else [as_record(cursor.value(), source)]
+        for _ in cursor.items() if opening == "[" else [None]:
+            yield cursor.value()
+
+
+def json_records(source: Source) -> Iterator[dict[str, Any]]:
+    return (as_record(value, source) for value in json_values(source))
 
 
 def as_record(value: Any, source: Source) -> dict[str, Any]:
@@ -209,11 +226,7 @@ def first_record(source: Source) -> dict[str, Any]:
     return record
 
 
-_NEXT_KEY = re.compile(r'\s*+,?\s*+"([^"]*)"\s*:\s*')
-
-
-def _is_whole_line(head: str) -> bool:
-    line = head.partition("\n")[0]
+def _is_json(line: str) -> bool:
     try:
         return _DECODER.decode(line) is not None
     except (ValueError, RecursionError):

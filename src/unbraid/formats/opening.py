@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from unbraid.errors import InputError
-from unbraid.formats import limits
+from unbraid.formats import limits, word
 from unbraid.formats.source import BLOCK_BYTES, Source, spooled
 
 _UTF8_NAME_FLAG = 0x800
@@ -84,6 +84,10 @@ def _archive(source: Source, location: Path) -> Source:
         if path and not path.endswith("/") and not any(map(_is_litter, path.split("/"))):
             name = f"{source.name}/{path}"
             files[path] = Source(name, partial(_unzip, name, archive, member), member.file_size)
+    if word.BODY in files:
+        return spooled(source.name, word.text_of(files[word.BODY]))
+    if "xl/workbook.xml" in files:
+        raise source.error("this is a spreadsheet. Save it as CSV.")
     return _container(source.name, files)
 
 

@@ -11,6 +11,7 @@ from unbraid.formats.context import Context, ReadOptions, Summary
 from unbraid.formats.identity import DEFAULT_CHANNEL, Ids, amended, checked, fingerprint
 from unbraid.formats.inputs import Input, from_lines, from_memory, from_paths
 from unbraid.formats.records import COLUMN_FIELDS
+from unbraid.formats.registry import reader_named
 from unbraid.formats.selection import Selection
 from unbraid.formats.source import Source
 from unbraid.formats.times import DATE_ORDERS
@@ -108,7 +109,8 @@ def read(
         return Reading(from_memory(source), options)
     if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable) or hasattr(source, "read"):
         raise InputError(
-            f"Cannot read a {type(source).__name__}. Give a path, a list of dicts or Messages, or a data frame."
+            f"Cannot read a {type(source).__name__}. Give a path, a list of dicts or Messages, or a data "
+            "frame."
         )
     items = iter(source)
     first = next(items, None)
@@ -132,7 +134,7 @@ def _identified(only: Input, context: Context) -> Iterator[Message]:
     for message in only.messages(context):
         message = checked(message, only.source)
         content = fingerprint(message.speaker, message.time, message.text)
-        channel = message.channel or DEFAULT_CHANNEL
+        channel = message.channel or only.source.title or DEFAULT_CHANNEL
         if not message.id:
             yield amended(message, id=ids.derive(channel, content), channel=channel)
             continue
@@ -143,6 +145,8 @@ def _identified(only: Input, context: Context) -> Iterator[Message]:
 
 
 def _check(options: ReadOptions) -> None:
+    if options.format is not None:
+        reader_named(options.format)
     if options.date_order not in (None, *DATE_ORDERS):
         raise InputError(f"--date-order takes {', '.join(DATE_ORDERS)}, not {options.date_order!r}.")
     for field in options.columns or ():

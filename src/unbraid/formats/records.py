@@ -3,11 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
+from unbraid.formats.calendars import Calendar, date_within
 from unbraid.formats.context import Context
 from unbraid.formats.source import Source
-from unbraid.formats.times import Calendar, date_within
+from unbraid.formats.spool import Spool
+from unbraid.formats.times import instant
 from unbraid.message import Message
 
 # The best name comes first. Case, spaces and punctuation do not count.
@@ -94,6 +97,34 @@ def read_records(
         raise source.error(missing_column(min(unmet), named, header))
 
 
+def oldest_first(
+    records: Callable[[], Iterable[Record]], source: Source, context: Context
+) -> Iterator[Message]:
+    """A file's messages in its own order, unless it plainly runs from the newest to the oldest."""
+    if source.live or not _runs_backwards(records, source, context):
+        yield from read_records(records, source, context)
+        return
+    context.warn(source.name, "the newest message comes first, so the file is read from its end.")
+    spool = Spool()
+    for position, message in enumerate(read_records(records, source, context)):
+        spool.add(str(position), (-position, 0), message)
+    source.place = 0
+    yield from spool.drain()
+
+
+def _runs_backwards(records: Callable[[], Iterable[Record]], source: Source, context: Context) -> bool:
+    latest: dict[str, float] = {}
+    steps_back = 0
+    with context.looking_ahead():
+        for message in islice(read_records(records, source, context), 1000):
+            moment = instant(message.time)
+            if moment is None or moment > latest.get(message.channel, moment):
+                return False
+            steps_back += moment < latest.get(message.channel, moment)
+            latest[message.channel] = moment
+    return steps_back >= 3
+
+
 def missing_column(field: str, named: Mapping[str, str], header: Iterable[Any]) -> str:
     wanted = f"{named[field]!r}" if named.get(field) else f"for the {field!r} of a message"
     names = ", ".join(repr(str(column)[:40]) for column in list(header)[:20]) or "nothing"
@@ -114,7 +145,8 @@ def _message(values: dict[str, Any], calendar: Calendar, source: Source) -> Mess
         time = None if written is None else calendar.iso(written)
     except ValueError:
         raise source.error(
-            f"cannot read the time {str(written)[:60]!r}. Write it as 2024-03-09T17:01:30, check --date-order, "
+            f"cannot read the time {str(written)[:60]!r}. Write it as 2024-03-09T17:01:30, check "
+            "--date-order, "
             "or name another column with --column time=NAME (--column time= reads no times)."
         ) from None
     return Message(

@@ -17,9 +17,24 @@ ENTRY_POINT_GROUP = "unbraid.readers"
 
 # Tried in this order, from the most telling content to the least.
 BUILT_IN = (
+    "discord",
+    "telegram",
+    "matrix",
+    "slack",
+    "convokit",
+    "roles",
     "jsonl",
-    "irc",
+    "discord-html",
+    "discord-text",
+    "discord-csv",
+    "webvtt",
+    "srt",
+    "sbv",
     "csv",
+    "zoom-chat",
+    "whatsapp",
+    "irc",
+    "transcript",
 )
 
 

@@ -41,6 +41,8 @@ class Source:
         self.place = 0
         """The number of the line or record in hand, for error messages. `lines` keeps it current."""
         self.unit = "line"
+        self.title = ""
+        """A reader may set this to name the channel of the messages that name none."""
         self.location: Path | None = None
         """Where the bytes lie on disk, unless they are in an archive."""
         self._opener = opener
@@ -59,6 +61,17 @@ class Source:
     def error(self, problem: str) -> InputError:
         """An error that names this file and the place in hand."""
         return InputError(f"{self.where}: {problem}")
+
+    @contextmanager
+    def expecting(self, format: str) -> Iterator[None]:
+        """Readers trust the shape of their format. A field that is missing or of another type ends here."""
+        try:
+            yield
+        except (LookupError, TypeError, AttributeError, ValueError, OverflowError, AssertionError) as error:
+            raise self.error(
+                f"this record does not have the shape of the {format} format ({type(error).__name__}: "
+                f"{str(error)[:80]}). Mend it, export the chat again, or name another --format."
+            ) from error
 
     @property
     def bytes_read(self) -> int:
@@ -90,7 +103,7 @@ class Source:
             text = (block.replace("\r", "\n") for block in text)
         return chain([next(text, "").lstrip("\ufeff")], text)
 
-    def lines(self, keep_cr: bool = False) -> Iterator[str]:
+    def lines(self) -> Iterator[str]:
         """The lines, cut at LF or CRLF and nowhere else."""
         self.place, pending, pending_length = 0, [], 0
         for block in chain(self.blocks(), [None]):
@@ -108,7 +121,7 @@ class Source:
                 continue
             for line in lines:
                 self.place += 1
-                yield (line if keep_cr else line.rstrip("\r")).lstrip("\ufeff")
+                yield line.rstrip("\r").lstrip("\ufeff")
 
     def too_long(self) -> InputError:
         return self.error(
@@ -174,8 +187,9 @@ class LiveSource(Source):
     def head(self) -> str:
         return "\n".join(self._peeked)
 
-    def lines(self, keep_cr: bool = False) -> Iterator[str]:
-        for self.place, line in enumerate(chain(self._peeked, self._arriving), 1):
+    def lines(self) -> Iterator[str]:
+        for line in chain(self._peeked, self._arriving):
+            self.place += 1
             yield line
 
 

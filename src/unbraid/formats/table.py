@@ -81,7 +81,8 @@ def read_rows(source: Source, header: Header, context: Context | None = None) ->
     except csv.Error as error:
         source.place = start
         raise source.error(
-            f"the row is broken or cut short ({error}). Close its quotation marks and double any inside the text."
+            f"the row is broken or cut short ({error}). Close its quotation marks and double any inside "
+            "the text."
         ) from None
 
 

@@ -1,14 +1,8 @@
 """Times as platforms and locales write them, turned into ISO 8601."""
 
 import re
-import unicodedata
-from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
-from itertools import groupby, pairwise
-
-from unbraid.formats.context import Context
-from unbraid.formats.source import Source
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -52,17 +46,13 @@ _WORDED_DATE = (
     r"(?:\d{4}|\d\d)"
 )
 DATE = rf"(?:{_NUMERIC_DATE}|{_WORDED_DATE})"
-CLOCK = rf"(?:{_HALF_DAY}\s?)?\d{{1,2}}(?:[:.]|\s?h\s?)\d\d(?:[:.]\d\d(?:[.,]\d{{1,9}})?)?(?:\s?(?:{_HALF_DAY}|Uhr|น\.|ч\.|h))?"
+CLOCK = (
+    rf"(?:{_HALF_DAY}\s?)?\d{{1,2}}(?:[:.]|\s?h\s?)\d\d(?:[:.]\d\d(?:[.,]\d{{1,9}})?)?(?:\s?(?:{_HALF_DAY}"
+    r"|Uhr|น\.|ч\.|h))?"
+)
 BETWEEN = r"[,،]?\s{1,2}(?:(?:à|às|a las?|alle|um|om|at|klo|kl\.?|в|о)\s)?"
 """What stands between a date and its clock time."""
 
-_ZONE = r"\s?(?:(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?|Z|UTC|GMT)"
-_STAMP = re.compile(
-    rf"(?:[^\W\d_]{{2,10}}\.?,? )??(?P<date>{DATE})(?:(?:{BETWEEN}|T)(?P<clock>{CLOCK})(?P<zone>{_ZONE})?)?"
-    rf"|(?P<bare>{CLOCK})"
-)
-_ISO = re.compile(r"(?:\d{4}-\d\d-\d\dT)?\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?", re.ASCII)
-_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?")
 _CLOCK_PARTS = re.compile(r"(\D*)(\d+)\D+?(\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?(.*)")
 
 
@@ -140,108 +130,3 @@ def _from_solar_hijri(year: int, month: int, day: int) -> date:
     years = sum(365 + ((25 * earlier + 11) % 33 < 8) for earlier in range(1380, year))
     months = (month - 1) * 30 + min(month - 1, 6)
     return date(2001, 3, 21) + timedelta(days=years + months + day - 1)
-
-
-class Calendar:
-    """Reads the dates of one file, all in one order of day and month.
-
-    `all_dates` makes a pass over the file's dates. It is called only if one of them needs it.
-    """
-
-    def __init__(self, source: Source, context: Context, all_dates: Callable[[], Iterable[str]]) -> None:
-        self._source, self._context, self._all_dates = source, context, all_dates
-        self._order = context.options.date_order
-
-    def day(self, written: str) -> date | None:
-        if self._order is None:
-            if _is_plain(written):
-                return calendar_date(written, "dmy")
-            self._order = self._settle(written)
-        return calendar_date(written, self._order)
-
-    def iso(self, value: object) -> str | None:
-        """Any time that a table may hold. Raises ValueError for something else."""
-        if isinstance(value, str):
-            if _ISO.fullmatch(value):
-                datetime.fromisoformat(value if "T" in value else f"2000-01-01T{value}")
-                return value
-            return self._from_text(unicodedata.normalize("NFKC", value).strip())
-        if isinstance(value, int | float) and not isinstance(value, bool):
-            return _from_number(value)
-        if hasattr(value, "isoformat"):
-            return value.isoformat()
-        raise ValueError(f"{value!r} is not a time")
-
-    def _from_text(self, text: str) -> str | None:
-        if not text:
-            return None
-        if _NUMBER.fullmatch(text):
-            return _from_number(float(text.replace(",", ".")))
-        stamp = _STAMP.fullmatch(text)
-        if stamp is None:
-            return datetime.fromisoformat(text).isoformat()
-        if stamp["bare"]:
-            return clock_time(stamp["bare"])
-        day = self.day(stamp["date"])
-        if day is None:
-            raise ValueError(f"{text!r} is not a date")
-        if not stamp["clock"]:
-            return day.isoformat()
-        offset = re.sub(r"[^\d+-]", "", stamp["zone"] or "").ljust(5, "0")
-        zone = "" if not stamp["zone"] else "+00:00" if offset[0] == "0" else f"{offset[:3]}:{offset[3:]}"
-        return f"{day}T{clock_time(stamp['clock'])}{zone}"
-
-    def _settle(self, example: str) -> str:
-        source, place = self._source, self._source.place
-        written = [example]
-        if not source.live:
-            written = [text for text, _ in groupby(self._all_dates()) if not _is_plain(text)] or written
-            source.place = place
-        orders = _best_orders(written)
-        if len({tuple(calendar_date(text, order) for text in written) for order in orders}) > 1:
-            raise source.error(
-                f"the date {example!r} could be day first or month first, and no other date settles it. "
-                "Say which with --date-order dmy or --date-order mdy."
-            )
-        return orders[0]
-
-
-def date_within(value: object) -> str | None:
-    """The date part of a written time, for a `Calendar` to settle the order from."""
-    stamp = isinstance(value, str) and _STAMP.fullmatch(unicodedata.normalize("NFKC", value).strip())
-    return stamp["date"] if stamp else None
-
-
-@lru_cache(maxsize=4096)
-def _is_plain(written: str) -> bool:
-    numbers = re.findall(r"\d+", written)
-    return len(numbers) != 3 or len(numbers[0]) == 4
-
-
-def _best_orders(written: list[str]) -> list[str]:
-    """The orders with the fewest impossible dates and then the fewest steps back in time."""
-
-    def faults(order: str) -> tuple[int, int]:
-        days = [day for text in written if (day := calendar_date(text, order))]
-        return len(written) - len(days), sum(later < earlier for earlier, later in pairwise(days))
-
-    scores = {order: faults(order) for order in DATE_ORDERS}
-    # A two-digit year seldom comes first, so that reading must explain the dates better to win.
-    best = min(scores["dmy"], scores["mdy"])
-    if scores["ymd"][0] < best[0] or (scores["ymd"][0] == best[0] and scores["ymd"][1] + 2 < best[1]):
-        return ["ymd"]
-    orders = [order for order in ("dmy", "mdy") if scores[order] == best]
-    # No locale puts the month first and writes dots.
-    return ["dmy"] if len(orders) == 2 and all("." in text for text in written) else orders
-
-
-def _from_number(number: float) -> str | None:
-    """Seconds, milli-, micro- or nanoseconds since 1970; under a day, seconds from the start."""
-    if number != number:
-        return None
-    if 0 <= number < 86_400:
-        return (datetime.min + timedelta(seconds=number)).time().isoformat()
-    for unit in (1, 10**3, 10**6):
-        if abs(number) < 10**11 * unit:
-            return from_epoch(number / unit)
-    return from_epoch(number / 10**9)

@@ -2,18 +2,28 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import count
 
 from unbraid.formats.context import Context
-from unbraid.formats.records import find_columns, missing_column, read_records
+from unbraid.formats.records import find_columns, missing_column, oldest_first
 from unbraid.formats.source import Source
 from unbraid.formats.table import Header, find_header, read_rows
 from unbraid.message import Message
 
 _COLUMN_NAME = re.compile(r"(?:[^\W\d]|#)[\w .()/#-]{0,40}|")
+_PROSE = re.compile(r"\d:\d\d|^[^:]+: \D|^<")
+_CHAT_LINE = re.compile(r"\W{0,2}\d.{0,25}?\d\d\b.{0,80}(?::\s|:$|> )")
 
 
 def recognises(source: Source) -> bool:
+    header = _header(source, None)
+    if header is None or "text" not in find_columns(header.names):
+        return False
+    # Below a line of chat, what looks like a header is the rest of that message.
+    return not any(map(_CHAT_LINE.match, source.head.split("\n", header.line)[: header.line]))
+
+
+def resembles(source: Source) -> bool:
+    """It is a table, whatever its columns."""
     return _header(source, None) is not None
 
 
@@ -32,13 +42,14 @@ def read(source: Source, context: Context) -> Iterator[Message]:
     if header.names.count(columns["text"]) > 1:
         source.place = header.line + 1
         raise source.error(f"two columns are called {columns['text']!r}. Rename one of them.")
-    passes = count()
-    return read_records(lambda: read_rows(source, header, None if next(passes) else context), source, context)
+    return oldest_first(lambda: read_rows(source, header, context), source, context)
 
 
 def _header(source: Source, named: Mapping[str, str] | None) -> Header | None:
     def known_names(names: list[str]) -> float:
         columns = find_columns(names, named)
+        if not named and any(map(_PROSE.search, names)):
+            return 0
         if len(names) == 1:
             return 0.5 * (
                 "text" in columns and (bool(named) or source.head_lines(1)[0].strip('" ') == names[0])

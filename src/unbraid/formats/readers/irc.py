@@ -17,7 +17,8 @@ _UNTIMED_PREFIX = re.compile(r"([#\w][\w#.+-]*) \d{4}-\d\d-\d\d (?====)")
 _STAMP = re.compile(
     r"(?:(?P<channel>[#\w][\w#.+-]*) (?=\d{4}-\d\d-\d\d ))?[\[(]?"
     rf"(?:(?P<date>\d{{4}}[-/.]\d\d[-/.]\d\d)[T ]\[?|(?P<month_day>{_MONTH} [ \d]?\d|\d\d? {_MONTH}) )?"
-    r"(?P<hour>[01]?[0-9]|2[0-3])(?P<minutes>:[0-5][0-9](?::[0-5][0-9])?)(?:\.\d+)?(?: ?(?P<half>[AaPp])[Mm])?"
+    r"(?P<hour>[01]?[0-9]|2[0-3])(?P<minutes>:[0-5][0-9](?::[0-5][0-9])?)(?:\.\d+)?(?: ?"
+    r"(?P<half>[AaPp])[Mm])?"
     r"(?P<zone>Z|[+-]\d\d:?\d\d)?(?:[\])]|(?=[ \t<]))(?P<rest>.*)",
     re.DOTALL,
 )
@@ -28,21 +29,26 @@ _MARKED = re.compile(r"\s*(===|\*\*\*|\*|-!-|-->|<--|---?|=!=)\s+(.*)", re.DOTAL
 _WEECHAT = re.compile(r"\t[ @+%~&!]?([^\t]*)\t(.*)", re.DOTALL)
 _NICK = re.compile(r"[@+%~&]?([\w\[\]\\`^{|}-]+)(?:\s+|$)(.*)", re.DOTALL)
 _BANNER = re.compile(
-    r"--- (?:Log opened|Log closed|Day changed)|\*{4} \w+ LOGGING AT|Session (?:Start|Close|Time):"
+    r"--- (?:Log opened|Log closed|Day changed)|\*{4} [^\W\d]{3}.* \d{4}$|Session (?:Start|Close|Time):"
 )
 _BANNER_DATE = re.compile(rf"(?:({_MONTH}) +(\d\d?)|(\d\d?) ({_MONTH}))(?: [\d:]{{5,8}})? (\d{{4}})")
 _EVENT = re.compile(
     # Old Ubuntu logs put a space after every closing bracket, even in a nick.
-    r".{0,200}\]  has (?:joined|left|quit)|(?:\S*\] ){0,4}\S* +(?:(?:[\[(][^\s@]*@\S*[\])] +)?(?:has (?:joined|left|parted) +[#&]|has (?:joined|left|quit)\s*(?:$|[(\[]|IRC))"
-    r"|[\[(][^\s@]*@\S*[\])]\s*(?:has|$)|(?:entered|left) the room|is now known as |was kicked (?:off|from|by) "
-    r"|has kicked \S+ from |(?:has )?changed the topic|sets (?:mode:? [+-]\w+ *(?:$|[#\S]*[!@#])|ban on|mode:)"
+    r".{0,200}\]  has (?:joined|left|quit)"
+    r"|(?:\S*\] ){0,4}\S* +(?:(?:[\[(][^\s@]*@\S*[\])] +)?(?:has (?:joined|left|parted) +[#&]"
+    r"|has (?:joined|left|quit)\s*(?:$|[(\[]|IRC))"
+    r"|[\[(][^\s@]*@\S*[\])]\s*(?:has|$)|(?:entered|left) the room|is now known as |was kicked (?:off"
+    r"|from|by) "
+    r"|has kicked \S+ from |(?:has )?changed the topic|sets (?:mode:? [+-]\w+ *(?:$|[#\S]*[!@#])|ban on"
+    r"|mode:)"
     r"|(?:gives|removes) (?:channel \S+ status|voice|ban) )"
     r"|Now talking (?:on|in) |Topic for #|You are now known as |(?:Joins|Parts|Quits): |Disconnected \("
 )
 _RENAME = re.compile(r"(\S+) is now known as (\S+)")
 _STYLE_CODES = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04[0-9a-fA-F]{6}|[\x00\x02\x0f\x11\x16\x1d-\x1f]")
 _BOT = re.compile(
-    r"(?!(?:ro|ab|tal|ca|sa|shaz)bot)(?:.*bot|ubott?u|ubotwo|(?:chan|nick|memo)serv|wikibugs|gerrit-wm|meetingology"
+    r"(?!(?:ro|ab|tal|ca|sa|shaz)bot)(?:.*bot|ubott?u|ubotwo|(?:chan|nick|memo)serv|wikibugs|gerrit-wm"
+    r"|meetingology"
     r"|dpkg|supybot|limnoria|github)[\d_`]*",
     re.IGNORECASE,
 )
@@ -73,7 +79,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, context: Context) -> Iterator[Message]:
     days = _Days(source.path)
-    channel = _channel_in(source.path)
+    source.title, channel = _channel_in(source.path), ""
     first_nicks: dict[str, str] = {}
     for line in source.lines():
         if not line or line.isspace():
@@ -134,7 +140,10 @@ def _is_bot(nick: str) -> bool:
 
 def _channel_in(path: PurePath) -> str:
     named = _NAMED_CHANNEL.search(path.name) or _NAMED_CHANNEL.match(path.parent.name)
-    return named[1] if named else ""
+    if named:
+        return named[1]
+    # A folder of daily logs is one channel.
+    return path.parent.name if re.fullmatch(r"[\d-]{8,10}\.log", path.name) else ""
 
 
 class _Days:

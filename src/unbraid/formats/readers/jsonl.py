@@ -6,7 +6,7 @@ from typing import Any
 
 from unbraid.formats.context import Context
 from unbraid.formats.json_stream import JsonCursor, first_record, json_records
-from unbraid.formats.records import find_columns, read_records
+from unbraid.formats.records import find_columns, oldest_first
 from unbraid.formats.source import Source
 from unbraid.message import Message
 
@@ -14,23 +14,28 @@ _LISTS = ("messages", "data", "records", "rows", "items", "utterances", "segment
 
 
 def recognises(source: Source) -> bool:
+    first = first_record(source)
+    return "text" in find_columns(first) or _list_in(first) is not None
+
+
+def resembles(source: Source) -> bool:
+    """It is JSON, whatever its keys."""
     return re.match(r'\s*(?:\{\s*(?:["\'}]|$)|\[\s*[\[{\]])', source.head) is not None
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
     first = first_record(source)
-    has_text = "text" in find_columns(first, context.options.columns)
-    lists = [key for key in _LISTS if isinstance(first.get(key, ""), list | None)]
-    if lists and not has_text and not source.live and source.head.lstrip().startswith("{"):
-        return read_records(lambda: _listed(source, lists[0]), source, context)
-    return read_records(lambda: json_records(source), source, context)
+    name = None if "text" in find_columns(first, context.options.columns) else _list_in(first)
+    if name and not source.live and source.head.lstrip().startswith("{"):
+        return oldest_first(lambda: _listed(source, name), source, context)
+    return oldest_first(lambda: json_records(source), source, context)
+
+
+def _list_in(first: dict[str, Any]) -> str | None:
+    return next((key for key in _LISTS if isinstance(first.get(key, ""), list | None)), None)
 
 
 def _listed(source: Source, name: str) -> Iterator[dict[str, Any]]:
     cursor = JsonCursor(source)
-    for key in cursor.keys():
-        if key == name:
-            yield from cursor.records()
-        else:
-            cursor.skip()
+    yield from cursor.records_under(name)
     cursor.finish()

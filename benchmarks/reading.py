@@ -1,0 +1,107 @@
+"""Measure `unbraid convert` on invented exports: messages a second by format, and peak memory.
+
+python benchmarks/reading.py speed
+python benchmarks/reading.py memory --megabytes 1000
+"""
+
+import argparse
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from datetime import UTC, datetime, timedelta
+from itertools import count, islice
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from invented_exports import EXPORTS, Said, slack_folder
+
+PEOPLE = [
+    f"{given} {family}" for given in ("Ines", "Tomo", "Bo", "Zoë") for family in ("Varga", "Ng", "Okafor")
+]
+WORDS = "the build is failing on port 8081 again did you try a clean cache yes thanks it works now 👍".split()
+SLACK = "Slack export"
+TIMED = [
+    "JSON Lines",
+    "CSV",
+    SLACK,
+    "Discord JSON",
+    "Discord CSV",
+    "Telegram",
+    "Matrix",
+    "WhatsApp, Android",
+    "Ubuntu IRC",
+    "Teams WebVTT",
+    "Zoom chat, cloud",
+    "Plain transcript",
+    "Role/content",
+    "ConvoKit",
+]
+
+
+def chat(length):
+    """Messages of 3 to 25 words; a fifth of them are replies."""
+    chance, start = random.Random(0), datetime(2020, 3, 13, tzinfo=UTC)
+    texts = [" ".join(chance.choices(WORDS, k=chance.randint(3, 25))) for _ in range(10_000)]
+    for number in islice(count(1), length):
+        parent = max(1, number - chance.randint(1, 20)) if number % 5 == 0 else None
+        speaker = PEOPLE[number * 5 % len(PEOPLE)]
+        yield Said(number, speaker, start + timedelta(seconds=37 * number), chance.choice(texts), parent)
+
+
+def write(name, length, folder):
+    """The export's path and its size in bytes."""
+    path = Path(tempfile.mkdtemp(dir=folder)) / "export"
+    if name == SLACK:
+        slack_folder(path, chat(length), PEOPLE)
+    else:
+        EXPORTS[name].save(path, chat(length))
+    return path, sum(file.stat().st_size for file in path.parent.rglob("*") if file.is_file())
+
+
+def convert(path, length):
+    """Run the whole command: its wall-clock seconds, CPU seconds and peak megabytes."""
+    command = [sys.executable, "-c", "from unbraid.cli.main import main; main()", "convert", str(path)]
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    written = sum(block.count(b"\n") for block in iter(lambda: process.stdout.read(2**16), b""))
+    _, status, usage = os.wait4(process.pid, 0)
+    if status or written != length:
+        sys.exit(f"convert gave {written:,} of {length:,} messages, with status {status}")
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak_bytes / 10**6
+
+
+def speed(arguments, folder):
+    print("| Format | Messages a second | By CPU time |\n|---|--:|--:|")
+    for name in arguments.format or TIMED:
+        path, _ = write(name, arguments.messages, folder)
+        wall, cpu, _ = convert(path, arguments.messages)
+        print(
+            f"| {name} | {round(arguments.messages / wall, -2):,.0f} | {round(arguments.messages / cpu, -2):,.0f} |"
+        )
+
+
+def memory(arguments, folder):
+    print("| Format | Export, MB | Messages | Peak memory, MB |\n|---|--:|--:|--:|")
+    for name in arguments.format or ["Discord JSON"]:
+        length = round(arguments.megabytes * 10**6 / write(name, 20_000, folder)[1] * 20_000)
+        path, size = write(name, length, folder)
+        print(f"| {name} | {size / 10**6:,.0f} | {length:,} | {convert(path, length)[2]:,.0f} |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("measure", choices=["speed", "memory"])
+    parser.add_argument("--format", action="append", choices=[SLACK, *EXPORTS], metavar="NAME")
+    parser.add_argument("--messages", type=int, default=60_000, help="the length of each export, for speed")
+    parser.add_argument("--megabytes", type=float, default=1000, help="the size of the export, for memory")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        (speed if arguments.measure == "speed" else memory)(arguments, folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,173 @@
+"""Telegram Desktop's `result.json`, for one chat or a whole account."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from unbraid.formats.context import Context
+from unbraid.formats.json_stream import JsonCursor, first_record, head_keys
+from unbraid.formats.source import Source
+from unbraid.formats.times import from_epoch
+from unbraid.ledger import Ledger
+from unbraid.message import Message
+
+_ACCOUNT_KEYS = {"left_chats", "personal_information", "profile_pictures", "frequent_contacts"}
+_MESSAGE_KEYS = {"date_unixtime", "text_entities", "actor_id"}
+_MEDIA = {
+    "photo": "photo",
+    "file": "file",
+    "location_information": "location",
+    "contact_information": "contact",
+    "game_title": "game",
+    "invoice_information": "invoice",
+    "self_destruct_period_seconds": "self-destructing media",
+}
+
+
+def recognises(source: Source) -> bool:
+    first = first_record(source)
+    if not first:
+        return _is_html(source)
+    if _ACCOUNT_KEYS & first.keys() or ("about" in first and {"chats", "contacts"} & first.keys()):
+        return True
+    if not {"messages", "chats"} & first.keys():
+        return False
+    keys = head_keys(source)
+    is_chat = str(first.get("type")).endswith(("_chat", "group", "_channel", "saved_messages"))
+    return is_chat or bool(keys & _MESSAGE_KEYS) or keys >= {"type", "date", "from", "text"}
+
+
+def read(source: Source, context: Context) -> Iterator[Message]:
+    if _is_html(source):
+        raise source.error(
+            "this is Telegram's HTML export. Export the chat again with the format set to "
+            "Machine-readable JSON."
+        )
+    cursor = JsonCursor(source)
+    yield from _chats(cursor, context, number=0)
+    cursor.finish()
+
+
+def _is_html(source: Source) -> bool:
+    head = source.head
+    return head.lstrip().startswith("<") and ("page_wrap" in head or "<title>Exported Data" in head)
+
+
+def _chats(cursor: JsonCursor, context: Context, number: int) -> Iterator[Message]:
+    """The object here is a chat or, at the top of the file, perhaps an account."""
+    about: dict[str, Any] = {}
+    listed = 0
+    for key in cursor.fields():
+        if key == "messages":
+            chat = _Chat(about, number, context)
+            yield from map(chat.message, cursor.records())
+        elif key in ("name", "type", "id"):
+            about[key] = cursor.value()
+        elif key in ("chats", "left_chats") and not number:
+            for _ in cursor.items_under("list"):
+                listed += 1
+                yield from _chats(cursor, context, listed)
+        else:
+            cursor.skip()
+
+
+class _Chat:
+    def __init__(self, about: dict[str, Any], number: int, context: Context) -> None:
+        self._context = context
+        self._id, type = str(about.get("id") or ""), about.get("type") or ""
+        name = about.get("name") or ("Saved Messages" if type == "saved_messages" else "")
+        self._key = self._id or (f"chat {number}" if number else "")
+        self._channel = context.channel(name, self._key)
+        has_links = self._id and type.endswith(("supergroup", "channel"))
+        self._link = f"https://t.me/c/{self._id}/" if has_links else None
+        self._bot = f"user{self._id}" if type == "bot_chat" else None
+        self._names: dict[str, str] = {}
+        self._topics: dict[str, str] = {}
+        """The channel of each forum topic, by the id of the notice that opened it."""
+        self._topic_of = Ledger()
+
+    def message(self, record: dict[str, Any]) -> Message:
+        id = str(record.get("id", ""))
+        is_service = record.get("type") == "service"
+        role = "actor" if is_service else "from"
+        speaker_id = str(record.get(f"{role}_id") or "") or None
+        speaker = record.get(role) or ("Deleted Account" if role in record else None)
+        if speaker and speaker_id:
+            self._names[speaker_id.removeprefix("user")] = speaker
+        text = self._text(record.get("text") or record.get("text_entities") or "")
+        text = text or self._blocks(record.get("rich_message") or record.get("blocks")) or _poll(record)
+        kind = "bot" if speaker_id and speaker_id == self._bot else "message"
+        if is_service or record.get("type") == "unsupported":
+            kind, text = "system", text or _notice(record)
+        elif not text and (text := _media(record)):
+            kind = "media"
+        channel, parent = self._place(id, record)
+        seconds = record.get("date_unixtime")
+        return Message(
+            text,
+            id=id,
+            channel=channel,
+            speaker=speaker,
+            time=from_epoch(int(seconds)) if seconds else record.get("date"),
+            kind=kind,
+            reply_to=parent,
+            speaker_id=speaker_id,
+            permalink=self._link + id if self._link and id.isdigit() else None,
+        )
+
+    def _place(self, id: str, record: dict[str, Any]) -> tuple[str, str | None]:
+        """The channel and the parent. A forum stores a plain post as a reply to its topic's opening."""
+        if record.get("action") == "topic_created":
+            name = f"{self._channel} / {record.get('title') or id}".removeprefix(" / ")
+            self._topics[id] = self._context.channel(name, f"{self._key}/{id}")
+            return self._topics[id], None
+        parent, peer = record.get("reply_to_message_id"), record.get("reply_to_peer_id")
+        if parent is None:
+            return self._channel, None
+        parent = str(parent)
+        if peer and str(peer).removeprefix("channel").removeprefix("chat") != self._id:
+            return self._channel, f"{peer}/{parent}"  # The bare id could be that of a message here.
+        topic = self._topics and (self._topics.get(parent) or self._topic_of.get(parent))
+        if not topic:
+            return self._channel, parent
+        self._topic_of[id] = topic
+        return topic, None if parent in self._topics else parent
+
+    def _text(self, text: Any) -> str:
+        if isinstance(text, str):
+            return text
+        if isinstance(text, list):
+            return "".join(map(self._text, text))
+        words = self._text(text.get("text") or "")
+        if text.get("type") == "mention_name":
+            return "@" + self._names.get(str(text.get("user_id")), words).lstrip("@")
+        link = text.get("href")
+        return f"{words} ({link})" if link and link != words else words
+
+    def _blocks(self, node: Any) -> str:
+        """The words of a block-structured message."""
+        if isinstance(node, dict):
+            return self._text(node["text"]) if node.get("text") else self._blocks(list(node.values()))
+        return "\n".join(filter(None, map(self._blocks, node))) if isinstance(node, list) else ""
+
+
+def _poll(record: dict[str, Any]) -> str:
+    poll = record.get("poll")
+    if not poll:
+        return ""
+    return "\n".join(
+        [str(poll.get("question")), *(f"- {answer['text']}" for answer in poll.get("answers", ()))]
+    )
+
+
+def _media(record: dict[str, Any]) -> str:
+    label = record.get("media_type") or next((label for key, label in _MEDIA.items() if key in record), "")
+    detail = record.get("sticker_emoji") or record.get("file_name")
+    return label and f"[{label.replace('_', ' ')}{f': {detail}' if detail else ''}]"
+
+
+def _notice(record: dict[str, Any]) -> str:
+    action = str(record.get("action") or "unsupported message").replace("_", " ")
+    detail = record.get("title") or ", ".join(
+        name or "Deleted Account" for name in record.get("members") or ()
+    )
+    return f"{action}: {detail}" if detail else action

@@ -1,0 +1,89 @@
+"""Plain transcripts: `Name: text` lines as Google Meet writes them, or a name and a time above each turn."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from unbraid.formats.context import Context
+from unbraid.formats.cues import OFFSET, offset_time, seconds
+from unbraid.formats.source import Source
+from unbraid.formats.speakers import Speakers, looks_like_name
+from unbraid.message import Message
+
+_BARE_TIME = re.compile(rf"[\[(]?({OFFSET})[\])]?")
+_TIME_FIRST = re.compile(rf"[\[(]?({OFFSET})[\])]?\s+(?:[-–]\s+)?(.+)")
+_TIME_AFTER_NAME = re.compile(rf"([^:\[(]{{1,60}}?)\s*[\[(]({OFFSET})[\])]\s?:(.*)")
+_HEADING = re.compile(rf"(\S.{{0,60}}?)\s+[\[(]?({OFFSET})[\])]?")
+_BOLD_NAME = re.compile(r"^(\*\*|__)(.{1,80}?)(?::\1|\1:|\1$)")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+_FOOTER = re.compile(
+    r"(?:Meeting|Transcription) ended after \d|This editable transcript was computer generated"
+    r"|Transcribed by https?://otter\.ai|.{1,60} (?:started|stopped) transcription$"
+)
+
+Line = tuple[str | None, str]
+"""A time, if one was written, and the rest."""
+
+
+def recognises(source: Source) -> bool:
+    lines = [text for _, text in _lines(source.head_lines(), source) if text]
+    counts = Speakers(lines).counts
+    turns = sum(counts.values())
+    # Settings and mail headers are `key: value` too, but there no key comes back.
+    recurs = turns > len(counts) or (turns == len(lines) > 1 and not any(map(str.islower, counts)))
+    return recurs and turns >= len(lines) / 6 and not source.head.lstrip().startswith(("{", "<"))
+
+
+def read(source: Source, context: Context) -> Iterator[Message]:
+    speakers = Speakers(text for _, text in _lines(source.lines(), source) if text)
+    speaker = time = marked_time = None
+    said: list[str] = []
+    for written_time, line in _lines(source.lines(), source):
+        marked_time = written_time or marked_time
+        name, text = speakers.split(line)
+        if name:
+            if speaker:
+                yield _message(speaker, time, said)
+            speaker, time, marked_time, said = name, marked_time, None, [text]
+        elif line and (speaker is None or _FOOTER.match(line)):
+            context.skip("lines of heading or footer")
+        elif line:
+            said.append(line)
+    if speaker:
+        yield _message(speaker, time, said)
+
+
+def _message(speaker: str, time: str | None, said: list[str]) -> Message:
+    return Message(
+        "\n".join(said).strip(), speaker=speaker, time=time and offset_time(seconds(time)), single_thread=True
+    )
+
+
+def _lines(lines: Iterable[str], source: Source) -> Iterator[Line]:
+    """Every layout as `Name: text`, with the time set apart."""
+    is_markdown = re.search(r"^(?:\*\*|__|#+ )", source.head, re.MULTILINE) is not None
+    head = source.head_lines()
+    has_headings = sum(bool(_heading(line.strip(" *"))) for line in head) > sum(
+        ": " in line[:40] for line in head
+    )
+    for line in lines:
+        line = line.strip()
+        if is_markdown:
+            line = re.sub(r"^#+ | \{#[^{}]*\}$", "", line)
+            line = _BOLD_NAME.sub(lambda bold: bold[2] + ":" * (":" in bold[0][-3:]), line)
+            line = _ESCAPE.sub(r"\1", line.strip("*") if _FOOTER.match(line.strip("*")) else line)
+        if bare := _BARE_TIME.fullmatch(line):
+            yield bare[1], ""
+        elif has_headings:
+            heading = _heading(line)
+            yield (heading[2], f"{heading[1]}: ") if heading else (None, line)
+        elif (first := _TIME_FIRST.fullmatch(line)) and ":" in first[2][:80]:
+            yield first[1], first[2]
+        elif after := _TIME_AFTER_NAME.fullmatch(line):
+            yield after[2], f"{after[1]}: {after[3]}"
+        else:
+            yield None, line
+
+
+def _heading(line: str) -> re.Match[str] | None:
+    found = _HEADING.fullmatch(line)
+    return found if found and ":" not in found[1] and looks_like_name(found[1]) else None

@@ -1,0 +1,259 @@
+"""WhatsApp's text export, from Android or iOS, in any locale."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import lru_cache
+from itertools import islice
+
+from unbraid.formats.calendars import Calendar
+from unbraid.formats.context import Context
+from unbraid.formats.source import Source
+from unbraid.formats.times import BETWEEN, CLOCK, DATE, clock_time
+from unbraid.formats.whatsapp_phrases import MARKS, NOTICE, classify, without_marks
+from unbraid.message import Message
+
+_END = r"(?P<end>\] ?(?:- )?|\s[-–](?:\s|$)|: )"
+_HEADERS = (
+    re.compile(rf"(?P<start>\[?)(?P<date>{DATE}){BETWEEN}(?P<clock>{CLOCK}){_END}"),
+    re.compile(rf"(?P<start>\[?)(?P<clock>{CLOCK}),? (?P<date>{DATE}){_END}"),
+)
+_COLON = re.compile(r":(?: |$)")
+_TITLE = re.compile(
+    r"(?:WhatsApp[ -]Chat (?:with|mit|met|-)|(?:Chat de|Conversa do|Discussion|Chat) WhatsApp (?:con|com"
+    r"|avec)) "
+    r"(.+?)(?: ?\(\d+\))?(?:\.txt|\.zip)?"
+)
+_FAR_EARLIER = timedelta(days=7)
+_LONGEST_EXCERPT = 200
+_MOST_NAMES = 20_000
+
+
+@dataclass(slots=True)
+class _Entry:
+    """A header and the lines below it."""
+
+    place: int
+    date: str
+    clock: str
+    header: str
+    lines: list[str]
+
+
+def recognises(source: Source) -> bool:
+    layout = _layout(source)
+    if layout is None:
+        return False
+    bodies = [entry.lines[0] for entry in layout.entries(source.head_lines())]
+    # IRC clients write such times too, but no `Name:` after them.
+    spoken = sum(bool(re.match(r"(?!<\S+> |\*+ |-\S*- )[^\t]{1,100}?:", body)) for body in bodies)
+    irc = sum(bool(re.match(r"\s*(?:<\S+>|\*+|-!-)\s", body)) for body in bodies)
+    logged = sum(bool(re.match(r"\[?(?:INFO|DEBUG|WARN|WARNING|ERROR)\b", body)) for body in bodies)
+    return (spoken > irc or (not irc and layout.shape[1] == "-")) and logged <= len(bodies) / 2
+
+
+def read(source: Source, context: Context) -> Iterator[Message]:
+    layout = _layout(source)
+    if layout is None:
+        raise source.error("no line starts with a date and a time as WhatsApp writes them. Check --format.")
+    titles = (_TITLE.fullmatch(without_marks(name)) for name in (source.path.name, source.path.parent.name))
+    source.title = next((title[1] for title in titles if title), "")
+    senders, dates = _Senders(), [""]
+    for entry in layout.entries(source.lines()):
+        senders.observe(entry.lines[0])
+        if entry.date != dates[-1]:
+            dates.append(entry.date)
+    calendar = Calendar(source, context, lambda: dates[1:], guess=True)
+    is_ios = layout.shape[0] == "[" or layout.shape[1] == ":"
+    entries = layout.entries(source.lines(), context, source.name)
+    for day, entry in _without_excerpts(entries, calendar, senders, source, context):
+        speaker, entry.lines[0] = senders.split(entry.lines[0])
+        body = "\n".join(entry.lines).rstrip()
+        if speaker is None:
+            kind, text = "system", without_marks(body).strip()
+        else:
+            kind, text = classify(body, is_ios, entry.header.startswith("\u200e"))
+            # A notice may stand under the name of the group.
+            speaker = None if kind == "system" and is_ios else speaker
+        yield Message(senders.with_names(text), speaker=speaker, time=f"{day}T{entry.clock}", kind=kind)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """The shape of the file's own headers. A pasted excerpt usually has another."""
+
+    pattern: re.Pattern[str]
+    shape: tuple[str, str, str, int]
+
+    def entries(
+        self, lines: Iterable[str], context: Context | None = None, name: str = ""
+    ) -> Iterator[_Entry]:
+        entry = None
+        for place, line in enumerate(lines, 1):
+            found = self.pattern.match(without_marks(line[:80]))
+            if found and _shape(found) == self.shape and (clock := _clock(found["clock"])):
+                if entry:
+                    yield entry
+                end = _end_of_header(line, found.end())
+                entry = _Entry(place, found["date"], clock, line[:end], [line[end:]])
+            elif entry:
+                entry.lines.append(line)
+                if found and context:
+                    context.warn(f"{name}, line {place:,}", _PASTED)
+            elif context and line.strip():
+                context.skip("lines above the first message")
+        if entry:
+            yield entry
+
+
+_PASTED = (
+    "a line that starts like a message has another layout or a far earlier date; such lines are kept as "
+    "pasted text."
+)
+
+
+def _layout(source: Source) -> _Layout | None:
+    for line in source.head_lines(10):
+        for pattern in _HEADERS:
+            found = pattern.match(without_marks(line[:80]))
+            if found and bool(found["start"]) == found["end"].startswith("]") and _clock(found["clock"]):
+                return _Layout(pattern, _shape(found))
+    return None
+
+
+def _shape(header: re.Match[str]) -> tuple[str, str, str, int]:
+    return header["start"], header["end"].strip(), _punctuation(header["date"]), len(_clock(header["clock"]))
+
+
+@lru_cache(maxsize=1024)
+def _punctuation(written: str) -> str:
+    return re.sub(r"\w+\.?(?= )|\w", "", written)
+
+
+def _clock(written: str) -> str:
+    try:
+        return clock_time(written)
+    except ValueError:
+        return ""
+
+
+def _end_of_header(line: str, visible: int) -> int:
+    """The header was matched without direction marks; find its end in the line that has them."""
+    end = visible
+    while missing := visible - len(without_marks(line[:end])):
+        end += missing
+    return end
+
+
+def _without_excerpts(
+    entries: Iterator[_Entry], calendar: Calendar, senders: "_Senders", source: Source, context: Context
+) -> Iterator[tuple[date, _Entry]]:
+    """Give a short run of far earlier entries back to the message that they were pasted into."""
+    current: tuple[date, _Entry] | None = None
+    suspects: list[tuple[date, _Entry]] = []
+    # Two days, so that one message with a wrong date cannot make the rest look early.
+    recent: list[date] = []
+
+    def paste_suspects() -> None:
+        assert current is not None
+        context.warn(f"{source.name}, line {suspects[0][1].place:,}", _PASTED)
+        for _, pasted in suspects:
+            current[1].lines += [pasted.header + pasted.lines[0], *pasted.lines[1:]]
+        suspects.clear()
+
+    for entry in entries:
+        source.place = entry.place
+        day = calendar.day(entry.date)
+        if day is None and (current is None or context.options.date_order):
+            raise source.error(
+                f"{entry.date!r} is not a date in this order of day and month. Check --date-order."
+            )
+        if day is None or (
+            recent and min(recent) - day > _FAR_EARLIER and (suspects or senders.speaks(entry.lines[0]))
+        ):
+            suspects.append((day or date.min, entry))
+            if len(suspects) <= _LONGEST_EXCERPT:
+                continue
+            if any(day == date.min for day, _ in suspects):
+                raise source.error(f"{entry.date!r} does not fit the other dates. Check --date-order.")
+            assert current is not None
+            yield from [current, *suspects[:-1]]
+            current, recent, suspects[:] = suspects[-1], [], []
+            continue
+        if suspects:
+            paste_suspects()
+        if current:
+            yield current
+        current = day, entry
+        if recent[-2:] != [day, day] and senders.speaks(entry.lines[0]):
+            recent = [*recent[-1:], day]
+    if suspects:
+        paste_suspects()
+    if current:
+        yield current
+
+
+class _Senders:
+    """Tells `Name: text` from a notice with a colon in it, and finds the names that hold one."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._second_parts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._names: dict[str, str | None] = {}
+        self._by_number: dict[str, str] = {}
+
+    def observe(self, line: str) -> None:
+        first, *rest = _COLON.split(line[:200], 2)
+        if rest and (first in self._counts or len(self._counts) < _MOST_NAMES):
+            self._counts[first] += 1
+            seconds = self._second_parts[first]
+            if len(rest) == 2 and len(rest[0]) <= 40 and "\u200e" not in rest[0] and len(seconds) < 50:
+                seconds[rest[0]] += 1
+
+    def speaks(self, line: str) -> bool:
+        speaker, body = self.split(line)
+        return speaker is not None and not body.startswith("\u200e")
+
+    def split(self, line: str) -> tuple[str | None, str]:
+        first, *rest = _COLON.split(line, 1)
+        if not rest:
+            first, colon, text = line.partition(":")
+            return (self._name(first), text) if colon and first in self._counts else (None, line)
+        seconds = self._second_parts.get(first)
+        if seconds and 2 * len(seconds) <= self._counts[first] == seconds.total():
+            second, *rest = _COLON.split(rest[0], 1)
+            first = f"{first}: {second}"
+        name = self._name(first)
+        return (name, rest[0]) if name else (None, line)
+
+    def with_names(self, text: str) -> str:
+        """A mention by telephone number, written as that sender is."""
+        if "@" not in text or not self._by_number:
+            return text
+        return re.sub(r"@(\d{7,15})\b", lambda found: "@" + self._by_number.get(found[1], found[1]), text)
+
+    def _name(self, written: str) -> str | None:
+        if written in self._names:
+            return self._names[written]
+        name = " ".join(without_marks(written).lstrip("~").split())
+        if re.fullmatch(r"\+[\d ()\u2011-]+", name):
+            self._by_number[re.sub(r"\D", "", name)] = name
+        found = None if self._is_notice(written, name) else name
+        if written in self._counts:
+            self._names[written] = found
+        return found
+
+    def _is_notice(self, written: str, name: str) -> bool:
+        inside_quotes = name.count('"') % 2 or sum(map(name.count, "“”„«»「」")) % 2
+        if inside_quotes or len(name) > 100 or NOTICE.search(name):
+            return True
+        if self._counts[written] > 2:
+            return False
+        # Someone known, and then a few words in lower case: "Ines gave the group the title Plan: B".
+        words = written.lstrip(MARKS).split(" ")
+        starts = (count for count in range(1, len(words) - 1) if " ".join(words[:count]) in self._counts)
+        return len(words) > 8 or any(
+            sum(map(str.islower, islice(words, count, None))) > 2 for count in starts
+        )

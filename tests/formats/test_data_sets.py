@@ -1,0 +1,147 @@
+import json
+from datetime import datetime
+
+import pytest
+
+from unbraid.errors import InputError
+from unbraid.formats import read
+from unbraid.message import Message
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+TURNS = [
+    {"role": "system", "content": "Be brief."},
+    {"role": "user", "name": "ines", "content": [{"type": "text", "text": "2+2?"}]},
+    {"role": "assistant", "content": None, "tool_calls": [{"id": "c1", "function": {"name": "add"}}]},
+    {"role": "tool", "tool_call_id": "c1", "content": "4"},
+]
+
+
+@pytest.mark.parametrize("content", [lines({"messages": TURNS}), lines(*TURNS), TURNS, [{"messages": TURNS}]])
+def test_role_content_layouts(save, content):
+    system, question, call, result = read(save(content))
+    assert (system.kind, question.speaker, question.text, call.text) == (
+        "system",
+        "ines",
+        "2+2?",
+        "[calls add]",
+    )
+    assert result.reply_to == call.id and result.single_thread
+
+
+def test_equal_conversations_are_separate_channels(fields):
+    conversation = {"conversations": [{"from": "human", "value": "hi"}]}
+    assert len(set(fields(lines(conversation, conversation), "channel"))) == 2
+
+
+def test_chatgpt_follows_the_chosen_branch(save):
+    def node(parent, text):
+        return {"parent": parent, "message": {"author": {"role": "user"}, "content": {"parts": [text]}}}
+
+    mapping = {"a": node(None, "hi"), "b": node("a", "abandoned"), "c": node("a", "kept")}
+    reading = read(save([{"title": "Sums", "mapping": mapping, "current_node": "c"}]))
+    assert [(message.channel, message.text) for message in reading] == [("Sums", "hi"), ("Sums", "kept")]
+    assert reading.summary.skipped == {"messages on abandoned branches": 1}
+
+
+def test_convokit(save, fields):
+    utterances = lines(
+        {"id": "m1", "root": "m1", "user": "ines", "reply-to": "m1", "timestamp": None, "text": "lunch?"},
+        {
+            "id": "m2",
+            "conversation_id": "m1",
+            "speaker": "tomo",
+            "reply_to": "m0",
+            "timestamp": 2,
+            "text": "yes",
+        },
+    )
+    save({"utterances-index": {}}, "corpus/index.json")
+    assert fields(
+        save(utterances, "corpus/utterances.jsonl").parent, "speaker reply_to thread_root time"
+    ) == [
+        ("ines", None, "m1", None),
+        ("tomo", "m0", "m1", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'speaker,time,text\nines,2024-03-19T17:01,"a, b"\n',
+        "Chat of March, exported\n\n Author ;Created At;MESSAGE;\n;;;\nines;19.03.2024 17:01;a, b;\n",
+        "sep=|\nfrom|date|time|body\nines|3/19/2024|5:01 PM|a, b\n",
+        'user\ttimestamp\tcontent\tnote\nines\t2024-03-19 17:01\ta, b\t"odd\n',
+        'speaker, time, text\nines, "March 19, 2024 5:01 pm", "a, b"\n',
+        '[{"author": {"name": "ines"}, "date": "2024-03-19 17:01", "Text": "a, b"}]',
+        '{"count": 1, "messages": [{"nick": "ines", "sent": "2024-03-19T17:01", "msg": "a, b"}]}',
+    ],
+)
+def test_tables_as_people_save_them(fields, table):
+    assert fields(table, "speaker time text") == [("ines", "2024-03-19T17:01", "a, b")]
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        1710000090,
+        "1710000090000",
+        1710000090 * 10**9,
+        "2024-03-09 16:01:30 UTC",
+        "Sat, 09 Mar 2024 16:01:30 +0000",
+    ],
+)
+def test_times(time):
+    assert [message.time for message in read([{"text": "", "time": time}])] == ["2024-03-09T16:01:30+00:00"]
+
+
+def test_other_columns_can_be_named(fields):
+    table = "Wer;Was;id\nines;hallo;1\ntomo;hi;1\n"
+    assert fields(table, "speaker text", columns={"speaker": "wer", "text": "Was", "id": ""}) == [
+        ("ines", "hallo"),
+        ("tomo", "hi"),
+    ]
+    with pytest.raises(InputError, match=r"line 1: .*'Wer'.*--column text=NAME"):
+        fields(table, "text")
+    with pytest.raises(InputError, match="no column 'Wann'"):
+        fields(lines({"text": "hi"}), "text", columns={"time": "Wann"})
+
+
+def test_the_order_of_day_and_month_comes_from_any_row(fields):
+    table = "time,text\n01/02/2024,a\n"
+    assert fields(table + "01/13/2024,b\n", "time") == ["2024-01-02", "2024-01-13"]
+    with pytest.raises(InputError, match=r"line 2: .*01/02/2024.*--date-order"):
+        fields(table, "time")
+
+
+def test_only_a_wholly_reversed_file_is_turned_round(fields):
+    def table(days):
+        return "time,text\n" + "".join(f"2024-03-0{day},{day}\n" for day in days)
+
+    assert fields(table("4321"), "text") == list("1234")
+    assert fields(table("54312"), "text") == list("54312")
+
+
+def test_an_inferred_parent_is_not_read_as_a_native_one(fields):
+    analysed = {"text": "hi", "parent": "1", "source": "inferred", "confidence": 0.5}
+    assert fields(lines(analysed, {"text": "ho", "parent": 1}), "reply_to") == [None, "1"]
+
+
+def test_dicts_and_messages():
+    items = [{"text": "a", "time": datetime(2024, 3, 9)}, Message("b", id="7", channel="ops")]
+    first, second = read(iter(items))
+    assert (first.channel, first.time, second) == ("chat", "2024-03-09T00:00:00", items[1])
+    assert list(read([])) == []
+
+
+def test_data_frame():
+    pandas = pytest.importorskip("pandas")
+    times = pandas.to_datetime(["2024-03-09 17:01", None])
+    frame = pandas.DataFrame({"id": [1, 2], "Message": ["a", None], "reply_to": [None, 1], "time": times})
+    assert [(m.id, m.text, m.reply_to, m.time) for m in read(frame.set_index("id"))] == [
+        ("1", "a", None, "2024-03-09T17:01:00"),
+        ("2", "", "1", None),
+    ]

@@ -1,0 +1,101 @@
+import pytest
+
+from unbraid.errors import InputError
+from unbraid.formats import read
+
+REFERENCE = {"messageId": "901", "channelId": "7"}
+
+
+def said(id, minute=1, **rest):
+    author = {"id": "12", "name": "tomo_k", "nickname": "Tomo", "isBot": False}
+    time = f"2024-03-09T17:{minute:02}:30.12+01:00"
+    return {"id": id, "type": "Default", "timestamp": time, "content": "hi", "author": author} | rest
+
+
+def export(*messages, **channel):
+    return {"guild": {"id": "1"}, "channel": {"id": "7", "name": "ops"} | channel, "messages": messages}
+
+
+@pytest.mark.parametrize(
+    ("record", "kind", "parent"),
+    [
+        ({"type": "Reply"}, "message", "901"),
+        ({"type": "Default"}, "message", "901"),
+        ({"type": "Reply", "reference": {"messageId": None}}, "message", None),
+        ({"type": "ChannelPinnedMessage"}, "system", None),
+        ({"type": "21", "content": ""}, "system", None),
+        ({"reference": REFERENCE | {"type": "Forward"}}, "message", None),
+        ({"content": ""}, "message", None),
+        ({"type": "Reply", "content": "", "attachments": [{"fileName": "a.png"}]}, "media", "901"),
+    ],
+)
+def test_a_reference_is_not_always_a_reply(fields, record, kind, parent):
+    assert fields(export(said("902", reference=REFERENCE) | record), "kind reply_to") == [(kind, parent)]
+
+
+def test_text_and_permalink(fields):
+    raw = said("902", content="<@!11> see <#7> <:ok:9>", mentions=[{"id": "11", "name": "ines_v"}])
+    bot = said(
+        "903",
+        content="",
+        embeds=[{"title": "Build", "description": "failed"}],
+        author={"name": "CI", "isBot": True},
+    )
+    assert fields(export(raw, bot), "kind text") == [
+        ("message", "@ines_v see #ops :ok:"),
+        ("bot", "Build\nfailed"),
+    ]
+    assert fields(export(raw), "permalink") == ["https://discord.com/channels/1/7/902"]
+
+
+def test_a_thread_file_joins_its_parent_channel(save, fields):
+    save(export(said("901", 1), said("905", 5)), "server/ops.json")
+    thread = export(
+        said("903", 3), id="901", name="port", type="GuildPublicThread", categoryId="7", category="ops"
+    )
+    folder = save(thread, "server/a thread.json").parent
+    assert fields(folder, "channel id thread_root") == [
+        ("ops", "901", "901"),
+        ("ops", "903", "901"),
+        ("ops", "905", None),
+    ]
+
+
+def test_namesake_channels_stay_apart(save):
+    paths = [save(export(said("901")), "a"), save(export(said("902"), id="8"), "b")]
+    assert [message.channel for message in read(paths)] == ["ops", "ops (8)"]
+
+
+def test_old_csv(fields):
+    table = 'Author;Date;Content;Attachments;\n"tomo#1234";"09-Mar-24 05:01 PM";"";"https://x/a.png?ex=1";\n'
+    assert fields(table, "channel time kind text", name="Shed - ops [123456789].csv") == [
+        ("ops", "2024-03-09T17:01", "media", "[file: a.png]")
+    ]
+
+
+def test_text_form(fields):
+    rule = "=" * 62
+    log = f"{rule}\nGuild: Shed\nChannel: Text / ops\n{rule}\n\n[3/19/2024 5:01 PM] tomo_k (pinned)\none\n\ntwo\n\n{{Reactions}}\n👍 (2)\n"
+    assert fields(log, "channel speaker text") == [("ops", "tomo_k", "one\n\ntwo")]
+
+
+PAGE = """<!DOCTYPE html><style>.chatlog__message{}</style><div class=preamble><div class=preamble__entry>Shed</div>
+<div class=preamble__entry>Text / ops</div></div><div class=chatlog><div class=chatlog__message-group>
+<div class=chatlog__message-container data-message-id=1216053000000000000><div class=chatlog__message>
+<div class=chatlog__reply><div class=chatlog__reply-author>Ines</div><div class=chatlog__reply-content>
+<span class=chatlog__reply-link onclick="scrollToMessage(event,'901')">which port?</span></div></div>
+<div class=chatlog__header><span class=chatlog__author title=tomo_k data-user-id=12>Tomo</span></div>
+<div class="chatlog__content chatlog__markdown"><span>try <code>a&lt;b</code> <img class=chatlog__emoji alt=👍></span>
+<span class=chatlog__edited-timestamp>(edited)</span></div><div class=chatlog__reactions><span>2</span></div></div></div>
+<div class=chatlog__message-container data-message-id=1216053000000000001><div class=chatlog__attachment>
+<a href=https://x/a.png?ex=1><img src=https://x/a.png></a></div></div></div></div>"""
+
+
+def test_html(fields):
+    assert fields(PAGE, "channel speaker speaker_id kind reply_to text") == [
+        ("ops", "Tomo", "12", "message", "901", "try a<b 👍"),
+        ("ops", "Tomo", "12", "media", None, "[file: a.png]"),
+    ]
+    assert fields(PAGE, "time")[0].startswith("2024-03-09T16:0")
+    with pytest.raises(InputError, match=r"line 10: .*cut short"):
+        fields(PAGE[:-30], "id")

@@ -1,0 +1,127 @@
+import pytest
+
+from unbraid.errors import InputError
+from unbraid.formats import read
+
+UUID = "3f2a9c10-aaaa-bbbb-cccc-0123456789ab"
+
+
+def cues(*texts, heading="WEBVTT\n\n", point="."):
+    timing = "{0}\n00:00:{0:02}{1}000 --> 00:00:{0:02}{1}900\n"
+    return heading + "".join(
+        timing.format(number, point) + f"{text}\n\n" for number, text in enumerate(texts, 1)
+    )
+
+
+def test_teams_joins_the_parts_of_an_utterance(fields):
+    transcript = (
+        f"WEBVTT\n\nNOTE a remark\n\n{UUID}/15-0\n0:0:4.900 --> 0:0:8.500 align:start\n<v Ines Varga>Shall\nwe</v>\n\n"
+        f"{UUID}/16-0\n00:05.000 --> 00:06.000\n<v.loud Tomo>Q&amp;A &lt;b&gt; <v Bo>Mm.\n\n"
+        f"{UUID}/15-1\n00:08.500 --> 00:09.000\n<v Ines Varga>start?</v>\n"
+    )
+    assert fields(transcript, "speaker time text single_thread") == [
+        ("Ines Varga", "00:00:04.900", "Shall we start?", True),
+        ("Tomo", "00:00:05", "Q&A <b>", True),
+        ("Bo", "00:00:05", "Mm.", True),
+    ]
+
+
+def test_zoom_names_must_behave_like_names(fields):
+    transcript = cues(
+        "Ines Varga: One.", "Ines Varga: Two.", "The plan is this: wait.", "Note: none.", "Bo: Yes."
+    )
+    assert fields(transcript, "speaker text") == [
+        ("Ines Varga", "One. Two."),
+        (None, "The plan is this: wait."),
+        (None, "Note: none."),
+        ("Bo", "Yes."),
+    ]
+
+
+def test_speakerless_teams_form(fields):
+    transcript = (
+        "0:0:0.0 --> 0:0:1.5\n\nShall we\n\n0:0:2.0 --> 0:0:3.0\n\nstart?\n\n0:0:4.0 --> 0:0:5.0\n\nYes.\n"
+    )
+    assert fields(transcript, "text") == ["Shall we start?", "Yes."]
+
+
+def test_rolling_captions_say_each_line_once(fields):
+    assert fields(cues("One.", "One.\nTwo.", "Two.\nThree.", "Three."), "text") == [
+        "One.",
+        "Two.",
+        "Three.",
+        "Three.",
+    ]
+
+
+def test_srt_habits(fields):
+    subtitles = cues(
+        "[Ines] <i>Café</i>", "at one?", "- Yes.\n- No.", ">> TOMO: Fine.", heading="", point=","
+    )
+    assert fields(subtitles.encode("cp1252"), "speaker text") == [
+        ("Ines", "Café at one?"),
+        (None, "Yes."),
+        (None, "No."),
+        ("TOMO", "Fine."),
+    ]
+
+
+def test_a_cut_timing_is_reported(fields):
+    with pytest.raises(InputError, match="line 8"):
+        fields(cues("One.") + "2\n00:00:02.000 --> 00:", "text")
+
+
+@pytest.mark.parametrize(
+    "transcript",
+    [
+        "Weekly, March\nAttendees\nInes Varga, Tomo\nTranscript\n00:05:00\nInes Varga: Start?\nTomo: Yes.\nInes Varga: Go.\nMeeting ended after 00:30:00\n",
+        "## Weekly\n### 00:05:00 {#00:05:00}\n**Ines Varga:** Start?  \n**Tomo:** Yes\\.\n**Ines Varga:** Go.\n*This editable transcript was computer generated.*",
+        "Ines Varga  5:00\nStart?\n\nTomo  5:02\nYes.\n\nInes Varga  5:04\nGo.\n",
+        "[00:05:00] Ines Varga: Start?\n[00:05:02] Tomo: Yes.\n[00:05:04] Ines Varga: Go.\n",
+        "Ines Varga (05:00): Start?\nTomo (05:02): Yes.\nInes Varga (05:04): Go.\n",
+    ],
+)
+def test_plain_transcripts(fields, transcript):
+    assert fields(transcript, "speaker text") == [
+        ("Ines Varga", "Start?"),
+        ("Tomo", "Yes."),
+        ("Ines Varga", "Go."),
+    ]
+    assert fields(transcript, "time")[0] == "00:05:00"
+
+
+def test_word_document(save_zip, fields):
+    paragraphs = "".join(f"<p><r><t>{name}: </t></r><r><t>hi</t></r></p>" for name in ("Ines", "Tomo"))
+    body = f'<document xmlns="http://schemas.openxmlformats.org/wordprocessingml/2006/main">{paragraphs}</document>'
+    assert fields(save_zip({"word/document.xml": body}), "speaker text") == [("Ines", "hi"), ("Tomo", "hi")]
+
+
+def test_zoom_chat_threads_and_reactions(save):
+    reading = read(
+        save(
+            "00:18:12\tInes Varga:\tcan anyone else hear an echo?\r\n"
+            '00:18:23\tDe Vries:\tReplying to "can anyone else hear..."\n\nyes, since the slides\r\n'
+            '00:18:30\tBo:\tReacted to "can anyone else hear..." with 👍\r\n'
+            '00:18:31\tBo:\tHat auf "yes, since the slide…" mit 👍 reagiert\r\n'
+            '00:18:40\tBo:\tRépondre à "can anyone else hear…"\noui\r\n'
+        )
+    )
+    root, *replies = reading
+    assert [(m.speaker, m.text, m.thread_root) for m in replies] == [
+        ("De Vries", "yes, since the slides", root.id),
+        ("Bo", "oui", root.id),
+    ]
+    assert root.thread_root == root.id and not root.single_thread
+    assert reading.summary.skipped == {"reactions": 2}
+
+
+def test_zoom_chat_leaves_out_private_messages(fields):
+    chat = (
+        "17:01:30 From Ines Varga to Everyone:\n\tone\n\ttwo\n"
+        "17:01:31 From Ines Varga to Tomo(Direct Message):\n\tsecret\n"
+        "17:01:32\t From Bo : time: now\n"
+        "17:01:33\t From  Bo  to  Allen(Privately) : secret\n"
+        "17:01:34 Von Tomo an Alle:\n\tja\n"
+    )
+    assert fields(chat, "speaker text") == [("Ines Varga", "one\ntwo"), ("Bo", "time: now"), ("Tomo", "ja")]
+    assert fields(chat, "text", private=True).count("secret") == 2
