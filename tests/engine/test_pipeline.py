@@ -107,7 +107,7 @@ def test_a_single_conversation_is_one_thread_from_the_parser(flagged):
     model = Scatter()
     messages = [replace(message, single_thread=flagged) for message in chat(900)]
     records = list(Pipeline([model], single_thread=not flagged).run(messages))
-    assert {record.thread for record in records} == {"0"}
+    assert {(record.thread, record.single_thread) for record in records} == {("0", True)}
     assert [record.id for record in records if record.parent is None] == ["0"]
     assert "link" not in model.calls
 

@@ -67,7 +67,7 @@ class Joiner:
         else:  # The models saw no parent in the thread, so it is the latest message or there is none.
             confidence = 1.0 if parent in (None, thread) else LATEST_IS_PARENT
         return AnalyzedMessage(
-            **dict(zip(FIELDS, field_values(message), strict=True)),
+            **dict(zip(FIELDS, field_values(message), strict=True), single_thread=self._is_single(message)),
             parent=parent,
             source="native" if native else "inferred",
             confidence=confidence,
