@@ -21,7 +21,7 @@ from invented_exports import EXPORTS, Said, slack_folder
 PEOPLE = [
     f"{given} {family}" for given in ("Ines", "Tomo", "Bo", "Zoë") for family in ("Varga", "Ng", "Okafor")
 ]
-WORDS = "the build is failing on port 8081 again did you try a clean cache yes thanks it works now 👍".split()
+VOCABULARY = "the build is failing on port 8081 again did you try a clean cache yes thanks it works now 👍"
 SLACK = "Slack export"
 TIMED = [
     "JSON Lines",
@@ -44,7 +44,7 @@ TIMED = [
 def chat(length):
     """Messages of 3 to 25 words; a fifth of them are replies."""
     chance, start = random.Random(0), datetime(2020, 3, 13, tzinfo=UTC)
-    texts = [" ".join(chance.choices(WORDS, k=chance.randint(3, 25))) for _ in range(10_000)]
+    texts = [" ".join(chance.choices(VOCABULARY.split(), k=chance.randint(3, 25))) for _ in range(10_000)]
     for number in islice(count(1), length):
         parent = max(1, number - chance.randint(1, 20)) if number % 5 == 0 else None
         speaker = PEOPLE[number * 5 % len(PEOPLE)]
@@ -79,9 +79,8 @@ def speed(arguments, folder):
     for name in arguments.format or TIMED:
         path, _ = write(name, arguments.messages, folder)
         wall, cpu, _ = convert(path, arguments.messages)
-        print(
-            f"| {name} | {round(arguments.messages / wall, -2):,.0f} | {round(arguments.messages / cpu, -2):,.0f} |"
-        )
+        rates = (f"{round(arguments.messages / seconds, -2):,.0f}" for seconds in (wall, cpu))
+        print(f"| {name} | {' | '.join(rates)} |")
 
 
 def memory(arguments, folder):

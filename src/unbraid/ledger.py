@@ -4,6 +4,8 @@ import sqlite3
 import weakref
 from itertools import islice
 
+_FILTER_SIZE = 2**23
+
 
 def scratch_database(owner: object) -> sqlite3.Connection:
     """A database in a nameless temporary file, which goes when its owner does."""
@@ -20,12 +22,14 @@ class Ledger:
         self._capacity = capacity
         self._recent: dict[str, str] = {}
         self._spilled: sqlite3.Connection | None = None
+        self._maybe_spilled = bytearray()
+        """A flag for each hash, which spares most new keys a look at the disk."""
 
     def get(self, key: str, default: str | None = None) -> str | None:
         value = self._recent.get(key)
         if value is not None:
             return value
-        if self._spilled is None:
+        if self._spilled is None or not self._maybe_spilled[hash(key) % _FILTER_SIZE]:
             return default
         row = self._spilled.execute("SELECT value FROM entries WHERE key = ?", (key,)).fetchone()
         return default if row is None else row[0]
@@ -55,9 +59,12 @@ class Ledger:
         if self._spilled is None:
             self._spilled = scratch_database(self)
             self._spilled.execute("CREATE TABLE entries (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID")
+            self._maybe_spilled = bytearray(_FILTER_SIZE)
         entries = iter(self._recent.items())
         # Sorted keys visit each page of the index once.
         older = sorted(islice(entries, len(self._recent) // 2))
+        for key, _ in older:
+            self._maybe_spilled[hash(key) % _FILTER_SIZE] = 1
         with self._spilled:
             self._spilled.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", older)
         self._recent = dict(entries)

@@ -130,6 +130,15 @@ def test_an_inferred_parent_is_not_read_as_a_native_one(fields):
     assert fields(lines(analysed, {"text": "ho", "parent": 1}), "reply_to") == [None, "1"]
 
 
+def test_what_data_frames_and_spreadsheets_do_to_numbers(fields):
+    table = "id, reply_to, time, text\n1, NaN, 45360.5, a\n2, 1.0, NULL, b\n"
+    assert fields(table, "reply_to time text") == [(None, "2024-03-09T12:00:00", "a"), ("1", None, "b")]
+
+
+def test_our_own_csv_reads_back_without_its_formula_guards(fields):
+    assert fields("text,single_thread,version\n'@ines hi,False,1\n", "text") == ["@ines hi"]
+
+
 def test_dicts_and_messages():
     items = [{"text": "a", "time": datetime(2024, 3, 9)}, Message("b", id="7", channel="ops")]
     first, second = read(iter(items))

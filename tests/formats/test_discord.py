@@ -75,18 +75,23 @@ def test_old_csv(fields):
 
 def test_text_form(fields):
     rule = "=" * 62
-    log = f"{rule}\nGuild: Shed\nChannel: Text / ops\n{rule}\n\n[3/19/2024 5:01 PM] tomo_k (pinned)\none\n\ntwo\n\n{{Reactions}}\n👍 (2)\n"
+    log = f"{rule}\nGuild: Shed\nChannel: Text / ops\n{rule}\n\n"
+    log += "[3/19/2024 5:01 PM] tomo_k (pinned)\none\n\ntwo\n\n{Reactions}\n👍 (2)\n"
     assert fields(log, "channel speaker text") == [("ops", "tomo_k", "one\n\ntwo")]
 
 
-PAGE = """<!DOCTYPE html><style>.chatlog__message{}</style><div class=preamble><div class=preamble__entry>Shed</div>
-<div class=preamble__entry>Text / ops</div></div><div class=chatlog><div class=chatlog__message-group>
+PAGE = """<!DOCTYPE html><style>.chatlog__message{}</style>
+<div class=preamble><div class=preamble__entry>Shed</div>
+<div class=preamble__entry>Text / ops</div></div><div class=chatlog>
+<div class=chatlog__message-group>
 <div class=chatlog__message-container data-message-id=1216053000000000000><div class=chatlog__message>
 <div class=chatlog__reply><div class=chatlog__reply-author>Ines</div><div class=chatlog__reply-content>
 <span class=chatlog__reply-link onclick="scrollToMessage(event,'901')">which port?</span></div></div>
 <div class=chatlog__header><span class=chatlog__author title=tomo_k data-user-id=12>Tomo</span></div>
-<div class="chatlog__content chatlog__markdown"><span>try <code>a&lt;b</code> <img class=chatlog__emoji alt=👍></span>
-<span class=chatlog__edited-timestamp>(edited)</span></div><div class=chatlog__reactions><span>2</span></div></div></div>
+<div class="chatlog__content chatlog__markdown"><span>try <code>a&lt;b</code> <img
+ class=chatlog__emoji alt=👍></span>
+<span class=chatlog__edited-timestamp>(edited)</span></div>
+<div class=chatlog__reactions><span>2</span></div></div></div>
 <div class=chatlog__message-container data-message-id=1216053000000000001><div class=chatlog__attachment>
 <a href=https://x/a.png?ex=1><img src=https://x/a.png></a></div></div></div></div>"""
 
@@ -97,5 +102,5 @@ def test_html(fields):
         ("ops", "Tomo", "12", "media", None, "[file: a.png]"),
     ]
     assert fields(PAGE, "time")[0].startswith("2024-03-09T16:0")
-    with pytest.raises(InputError, match=r"line 10: .*cut short"):
+    with pytest.raises(InputError, match=r"line 14: .*cut short"):
         fields(PAGE[:-30], "id")

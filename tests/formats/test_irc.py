@@ -40,6 +40,7 @@ def test_ubuntu_log(fields):
         ),
         ("2024-03-09T17:01:30  <ines> hi", "2024-03-09T17:01:30"),
         ("[2024-03-09 17:01:30] <ines> hi", "2024-03-09T17:01:30"),
+        ("[19.03.2024 17:01] <ines> hi", "2024-03-19T17:01"),
         ("[09 Mar 17:01] <ines!i@host> hi", "17:01"),
         ("shed 2024-03-09 [17:01:30] <ines>\t hi ", "2024-03-09T17:01:30"),
         ("[17:01] <\x0304ines\x0f> \x02hi\x1d", "17:01"),
@@ -70,9 +71,10 @@ def test_daily_logs_take_their_date_and_channel_from_the_path(save, fields):
     assert fields(folder, "channel time") == [("#shed", f"2024-03-{day}T09:00:00") for day in ("09", "10")]
 
 
-def test_encoding_varies_by_line(fields):
+def test_encoding_varies_by_line(fields, caplog):
     log = "[17:01] <a> café\n".encode() + "[17:02] <b> café\n".encode("cp1252")
     assert fields(log, "text") == ["café", "café"]
+    assert "Windows-1252" in caplog.text
 
 
 def test_an_unknown_line_is_kept_with_a_warning(fields, caplog):

@@ -15,7 +15,8 @@ def cues(*texts, heading="WEBVTT\n\n", point="."):
 
 def test_teams_joins_the_parts_of_an_utterance(fields):
     transcript = (
-        f"WEBVTT\n\nNOTE a remark\n\n{UUID}/15-0\n0:0:4.900 --> 0:0:8.500 align:start\n<v Ines Varga>Shall\nwe</v>\n\n"
+        f"WEBVTT\n\nNOTE a remark\n\n"
+        f"{UUID}/15-0\n0:0:4.900 --> 0:0:8.500 align:start\n<v Ines Varga>Shall\nwe</v>\n\n"
         f"{UUID}/16-0\n00:05.000 --> 00:06.000\n<v.loud Tomo>Q&amp;A &lt;b&gt; <v Bo>Mm.\n\n"
         f"{UUID}/15-1\n00:08.500 --> 00:09.000\n<v Ines Varga>start?</v>\n"
     )
@@ -74,8 +75,10 @@ def test_a_cut_timing_is_reported(fields):
 @pytest.mark.parametrize(
     "transcript",
     [
-        "Weekly, March\nAttendees\nInes Varga, Tomo\nTranscript\n00:05:00\nInes Varga: Start?\nTomo: Yes.\nInes Varga: Go.\nMeeting ended after 00:30:00\n",
-        "## Weekly\n### 00:05:00 {#00:05:00}\n**Ines Varga:** Start?  \n**Tomo:** Yes\\.\n**Ines Varga:** Go.\n*This editable transcript was computer generated.*",
+        "Weekly Sync: March\nAttendees\nInes Varga, Tomo\nTranscript\n00:05:00\n"
+        "Ines Varga: Start?\nTomo: Yes.\nInes Varga: Go.\nMeeting ended after 00:30:00\n",
+        "## Weekly\n### 00:05:00 {#00:05:00}\n**Ines Varga:** Start?  \n**Tomo:** Yes\\.\n"
+        "**Ines Varga:** Go.\n*This editable transcript was computer generated.*",
         "Ines Varga  5:00\nStart?\n\nTomo  5:02\nYes.\n\nInes Varga  5:04\nGo.\n",
         "[00:05:00] Ines Varga: Start?\n[00:05:02] Tomo: Yes.\n[00:05:04] Ines Varga: Go.\n",
         "Ines Varga (05:00): Start?\nTomo (05:02): Yes.\nInes Varga (05:04): Go.\n",

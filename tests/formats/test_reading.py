@@ -11,7 +11,12 @@ from unbraid.errors import InputError
 from unbraid.formats import limits, read, registry, source
 from unbraid.ledger import Ledger
 
-TABLE = "channel,time,text\nops,2024-03-08T23:00,a\nshed,2024-03-09T12:00,b\nops,2024-03-09T23:59,c\nops,2024-03-10,d\n"
+TABLE = """channel,time,text
+ops,2024-03-08T23:00,a
+shed,2024-03-09T12:00,b
+ops,2024-03-09T23:59,c
+ops,2024-03-10,d
+"""
 
 
 @pytest.mark.parametrize(
@@ -20,6 +25,7 @@ TABLE = "channel,time,text\nops,2024-03-08T23:00,a\nshed,2024-03-09T12:00,b\nops
         ("", "is empty"),
         (random.Random(0).randbytes(3000), "binary file"),
         ("Dear Ines,\nthe shed is done.\n", "not recognised.*--format"),
+        ('// a comment\n{"text": "a"}\n{"text": "b"}\n', "not recognised"),
         ("name: shed\nversion: 2\n", "not recognised"),
         ("2024-03-09 17:01:30 - INFO: started\n", "not recognised"),
         ('{"speaker": "ines"}\n', "line 1: there is no column.*--column text=NAME"),

@@ -84,7 +84,9 @@ def test_a_name_may_hold_a_colon(fields):
     assert fields(chat, "speaker") == ["Work: Bo", "Ines", "Work: Bo", "Ines"]
 
 
-@pytest.mark.parametrize("pasted", ["[18/03/2024, 09:00] Bo: old", "02/01/2023, 09:00 - Bo: old"])
+@pytest.mark.parametrize(
+    "pasted", ["[18/03/2024, 09:00] Bo: old", "19/3/24, 9:00 am - Bo: old", "02/01/2023, 09:00 - Bo: old"]
+)
 def test_a_pasted_excerpt_stays_in_its_message(fields, pasted):
     chat = android("Ines: hi", f"Tomo: look\n{pasted}", "Ines: I see")
     assert fields(chat, "text") == ["hi", f"look\n{pasted}", "I see"]

@@ -11,6 +11,8 @@ from unbraid.formats.context import Context
 from unbraid.formats.source import Source
 from unbraid.formats.times import BETWEEN, CLOCK, DATE, DATE_ORDERS, calendar_date, clock_time, from_epoch
 
+_DAY = 86_400
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _ZONE = r"\s?(?:(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?|Z|UTC|GMT)"
 _STAMP = re.compile(
     rf"(?:[^\W\d_]{{2,10}}\.?,? )??(?P<date>{DATE})(?:(?:{BETWEEN}|T)(?P<clock>{CLOCK})(?P<zone>{_ZONE})?)?"
@@ -32,6 +34,7 @@ class Calendar:
     ) -> None:
         self._source, self._context, self._all_dates = source, context, all_dates
         self._order, self._guess = context.options.date_order, guess
+        self._counts_days: bool | None = None
 
     def day(self, written: str) -> date | None:
         if self._order is None:
@@ -48,7 +51,7 @@ class Calendar:
                 return value
             return self._from_text(unicodedata.normalize("NFKC", value).strip())
         if isinstance(value, int | float) and not isinstance(value, bool):
-            return _from_number(value)
+            return self._from_number(value)
         if hasattr(value, "isoformat"):
             return value.isoformat()
         raise ValueError(f"{value!r} is not a time")
@@ -57,7 +60,7 @@ class Calendar:
         if not text:
             return None
         if _NUMBER.fullmatch(text):
-            return _from_number(float(text.replace(",", ".")))
+            return self._from_number(float(text.replace(",", ".")))
         stamp = _STAMP.fullmatch(text)
         if stamp is None:
             return datetime.fromisoformat(text).isoformat()
@@ -71,6 +74,22 @@ class Calendar:
         offset = re.sub(r"[^\d+-]", "", stamp["zone"] or "").ljust(5, "0")
         zone = "" if not stamp["zone"] else "+00:00" if offset[0] == "0" else f"{offset[:3]}:{offset[3:]}"
         return f"{day}T{clock_time(stamp['clock'])}{zone}"
+
+    def _from_number(self, number: float) -> str | None:
+        """Seconds to nanoseconds since 1970, a spreadsheet's count of days, or seconds into a recording."""
+        if number != number:
+            return None
+        if self._counts_days is None:
+            # No recording starts eight hours in.
+            self._counts_days = 30_000 < number < 60_000
+        if 0 <= number < _DAY and self._counts_days:
+            return (_SPREADSHEET_EPOCH + timedelta(seconds=round(number * _DAY))).isoformat()
+        if 0 <= number < _DAY:
+            return (datetime.min + timedelta(seconds=number)).time().isoformat()
+        for unit in (1, 10**3, 10**6):
+            if abs(number) < 10**11 * unit:
+                return from_epoch(number / unit)
+        return from_epoch(number / 10**9)
 
     def _settle(self, example: str) -> str:
         source, place, options = self._source, self._source.place, self._context.options
@@ -131,15 +150,3 @@ def _likelier_order(written: list[str]) -> str:
 
     american = re.fullmatch(r"[1-9]\d?/[1-9]\d?/\d\d", written[0])
     return min(("mdy", "dmy") if american else ("dmy", "mdy"), key=span)
-
-
-def _from_number(number: float) -> str | None:
-    """Seconds, milli-, micro- or nanoseconds since 1970; under a day, seconds from the start."""
-    if number != number:
-        return None
-    if 0 <= number < 86_400:
-        return (datetime.min + timedelta(seconds=number)).time().isoformat()
-    for unit in (1, 10**3, 10**6):
-        if abs(number) < 10**11 * unit:
-            return from_epoch(number / unit)
-    return from_epoch(number / 10**9)

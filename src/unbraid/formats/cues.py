@@ -15,6 +15,7 @@ OFFSET = r"(?:\d{1,3}:)?\d\d?:\d\d?(?:[.,]\d{1,9})?"
 ARROW = re.compile(rf"\s*({OFFSET})\s*-->\s*({OFFSET})(?:\s.*)?")
 
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
+_BROKEN_TIMING = re.compile(r"\d+:[\d:.,]+\s*--?>|\d\d:\d\d:\d\d[.,]\d+ ?-*$")
 _IDENTIFIER = re.compile(r"\d+|[\da-f-]{36}(?:/\d+-\d+|-\d+)?")
 _UTTERANCE = re.compile(r"(.+/\d+)-\d+")
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^<>]*)>")
@@ -35,8 +36,8 @@ _OPEN_TURNS = 8
 @dataclass(slots=True)
 class Cue:
     identifier: str
-    start: float
-    end: float
+    start: str
+    end: str
     lines: list[str]
 
 
@@ -50,8 +51,10 @@ class _Turn:
 
 
 def seconds(offset: str) -> float:
-    parts = reversed(offset.replace(",", ".").split(":"))
-    return sum(float(part) * 60**place for place, part in enumerate(parts))
+    total = 0.0
+    for part in offset.replace(",", ".").split(":"):
+        total = total * 60 + float(part)
+    return total
 
 
 def offset_time(offset: float) -> str:
@@ -79,14 +82,16 @@ def read_cues(source: Source, timing: re.Pattern[str], context: Context | None =
         if not line:
             end_block()
             follows_timing = False
+        elif not line[0].isdigit():
+            block.append(line)
         elif found := timing.fullmatch(line):
             named = block and (_IDENTIFIER.fullmatch(block[-1]) or (len(block) == 1 and not follows_timing))
             identifier = block.pop() if named and timing is ARROW else ""
             end_block()
             if cue:
                 yield cue
-            cue, follows_timing = Cue(identifier, seconds(found[1]), seconds(found[2]), []), True
-        elif timing is ARROW and re.match(r"[\d:.,]+\s*--?>|\d\d:\d\d:\d\d[.,]\d+ ?-*$", line):
+            cue, follows_timing = Cue(identifier, found[1], found[2], []), True
+        elif timing is ARROW and _BROKEN_TIMING.match(line):
             raise source.error(
                 f"the timing {line[:60]!r} is broken or cut short. Mend it or export it again."
             )
@@ -103,12 +108,7 @@ def read_turns(
     source: Source, context: Context, timing: re.Pattern[str], names_persist: bool
 ) -> Iterator[Message]:
     """With `names_persist`, as in subtitles, a name holds until another voice is marked."""
-    unvoiced = (cue for cue in read_cues(source, timing) if "<v" not in "".join(cue.lines[:1]))
-    speakers = Speakers(
-        _NEW_VOICE.sub("", _plain(line), 1) if line[0] in "->–&" else _plain(line)
-        for cue in unvoiced
-        for line in cue.lines
-    )
+    speakers = Speakers(_possible_labels(read_cues(source, timing)))
     turns: deque[_Turn] = deque()
     for cue in _without_rolling(read_cues(source, timing, context)):
         utterance = found[1] if (found := _UTTERANCE.fullmatch(cue.identifier)) else None
@@ -119,18 +119,29 @@ def read_turns(
             last = turns[-1] if turns else None
             if last and names_persist and speaker is None and not is_new_voice:
                 speaker = last.speaker
-            part = _Turn(speaker, cue.start, cue.end, text, utterance)
-            begun = (turn for turn in turns if turn.utterance == utterance and turn.speaker == speaker)
-            turn = next(begun, None) if utterance else None
+            part = _Turn(speaker, seconds(cue.start), seconds(cue.end), text, utterance)
+            turn = _begun(turns, part) if utterance else None
             if turn is None and last and _continues(last, part, is_new_voice):
                 turn = last
             if turn is None or len(turn.text) > 10 * _LONG_TURN:
                 turns.append(part)
             else:
-                turn.text, turn.end, turn.utterance = f"{turn.text} {text}", cue.end, utterance
+                turn.text, turn.end, turn.utterance = f"{turn.text} {text}", part.end, utterance
             if len(turns) > _OPEN_TURNS:
                 yield _message(turns.popleft())
     yield from map(_message, turns)
+
+
+def _possible_labels(cues: Iterable[Cue]) -> Iterator[str]:
+    for cue in cues:
+        if cue.lines and "<v" not in cue.lines[0]:
+            for line in map(_plain, cue.lines):
+                marker = _NEW_VOICE.match(line)
+                yield line[marker.end() :] if marker else line
+
+
+def _begun(turns: Iterable[_Turn], part: _Turn) -> _Turn | None:
+    return next((t for t in turns if t.utterance == part.utterance and t.speaker == part.speaker), None)
 
 
 def _continues(turn: _Turn, part: _Turn, is_new_voice: bool) -> bool:
@@ -149,7 +160,7 @@ def _message(turn: _Turn) -> Message:
 
 
 def _plain(text: str) -> str:
-    return html.unescape(_TAG.sub("", text)).strip()
+    return html.unescape(_TAG.sub("", text) if "<" in text or "{" in text else text).strip()
 
 
 def _voices(cue: Cue, speakers: Speakers) -> Iterator[tuple[str | None, bool, str]]:
@@ -159,6 +170,8 @@ def _voices(cue: Cue, speakers: Speakers) -> Iterator[tuple[str | None, bool, st
     for line in filter(None, map(_plain, unvoiced.split("\n"))):
         marker = _NEW_VOICE.match(line)
         speaker, text = speakers.split(line[marker.end() :] if marker else line)
+        if speaker and parts and not marker and speakers.counts[speaker] == 1:
+            speaker, text = None, line  # The sentence was wrapped before a word with a colon.
         if speaker or marker or not parts:
             parts.append((speaker, bool(marker), []))
         parts[-1][2].append(text)
@@ -175,6 +188,6 @@ def _without_rolling(cues: Iterable[Cue]) -> Iterator[Cue]:
     for cue in cues:
         repeats = bool(cue.lines) and _plain(cue.lines[0]) == previous and "<v" not in cue.lines[0]
         previous = _plain(cue.lines[-1]) if cue.lines else ""
-        if repeats and (len(cue.lines) > 1 or cue.end - cue.start < 0.1):
+        if repeats and (len(cue.lines) > 1 or seconds(cue.end) - seconds(cue.start) < 0.1):
             del cue.lines[0]
         yield cue

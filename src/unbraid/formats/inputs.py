@@ -74,7 +74,7 @@ FindInputs = Callable[[Context], list[Input]]
 
 def from_paths(paths: list[str | os.PathLike[str]]) -> FindInputs:
     opened = cache(open_source)  # Standard input can be copied only once.
-    return lambda context: [each for path in paths for each in _inputs(opened(path), context)]
+    return lambda context: [each for path in paths for each in _inputs(opened(os.fspath(path)), context)]
 
 
 def from_memory(items: Any) -> FindInputs:

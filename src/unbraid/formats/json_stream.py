@@ -15,10 +15,11 @@ from unbraid.formats.source import Source
 
 _DECODER = json.JSONDecoder(strict=False)
 _NOT_SPACE = re.compile(r"[^ \t\r\n\ufeff]")
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]', re.DOTALL)
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 _KEY = re.compile(r'"([\w. -]{1,40})"\s*:')
 _NEXT_KEY = re.compile(r'\s*+,?\s*+"([^"]*)"\s*:\s*')
 _LONGEST_TOKEN = len(r"\ud83d\ude00") + 1
+_BEFORE_OBJECT = re.compile(r"\s*,\s*(?=\{)")
 _DEPTH_CHANGE = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
@@ -48,7 +49,8 @@ class JsonCursor:
         return found[0]
 
     def value(self) -> Any:
-        self.peek()
+        if not self._text.startswith("{", self._at):
+            self.peek()
         self._note_line(self._at)
         while True:
             try:
@@ -120,6 +122,9 @@ class JsonCursor:
         self._expect(opening)
         while self.peek() != closing:
             yield
+            while comma := _BEFORE_OBJECT.match(self._text, self._at):  # the usual case, kept quick
+                self._at = comma.end()
+                yield
             if self.peek() != closing:
                 self._expect(",")
         self._at += 1
@@ -216,7 +221,8 @@ def head_keys(source: Source) -> set[str]:
 
 def first_record(source: Source) -> dict[str, Any]:
     """The first object, as far as the head shows it: a value that is cut off is None."""
-    head, record = source.head, {}
+    head = source.head
+    record: dict[str, Any] = {}
     opening = re.match(r"\s*(?:\[\s*)?\{", head)
     position = opening.end() if opening else len(head)
     with suppress(ValueError, RecursionError):

@@ -38,8 +38,9 @@ def merge(inputs: list[Input], context: Context) -> Iterator[Message]:
     store.find_overlaps(parts)
     spool = Spool()
     for channel, starts in _channels(parts).items():
+        messages: Iterator[Message]
         if len(starts) == 1:
-            messages = (message for _, _, message in store.rows(*starts))
+            messages = (message for _, _, message in store.rows(next(iter(starts))))
         else:
             messages = _combined(starts, store, spool, context)
         ids = Ids()
@@ -117,6 +118,7 @@ def _channels(parts: list[_Part]) -> dict[str, dict[_Part, int]]:
     """Each channel's parts, with the position in the channel at which each starts."""
     channels: dict[str, dict[_Part, int]] = defaultdict(dict)
     taken = {part.channel or part.source.title for part in parts}
+    ends: Counter[str] = Counter()
     placed: set[_Part] = set()
     for part in parts:
         if part in placed:
@@ -128,9 +130,9 @@ def _channels(parts: list[_Part]) -> dict[str, dict[_Part, int]]:
         if not name:
             name = part.source.name if part.source.path.stem in taken else part.source.path.stem
             taken.add(name)
-        end = max((start + each.length for each, start in channels[name].items()), default=0)
-        shift = end - min(starts.values())
+        shift = ends[name] - min(starts.values())
         channels[name].update({each: start + shift for each, start in starts.items()})
+        ends[name] = shift + max(start + each.length for each, start in starts.items())
     return channels
 
 

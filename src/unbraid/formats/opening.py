@@ -68,9 +68,7 @@ def _folder(path: Path) -> Source:
         for file in (Path(folder, name) for name in names if not _is_litter(name)):
             if file.is_file():
                 files[file.relative_to(path).as_posix()] = _file(file)
-    source = _container(str(path), files)
-    source.path = path.resolve()  # "." has a name too
-    return source
+    return _container(str(path), files)
 
 
 def _archive(source: Source, location: Path) -> Source:

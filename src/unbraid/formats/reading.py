@@ -1,12 +1,13 @@
 """`read` and `read_lines`: from whatever the user has to messages with ids and channels."""
 
 import os
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from itertools import chain
 from typing import Any
 
-from unbraid.errors import InputError
+from unbraid.errors import InputError, UnbraidError
 from unbraid.formats.context import Context, ReadOptions, Summary
 from unbraid.formats.identity import DEFAULT_CHANNEL, Ids, amended, checked, fingerprint
 from unbraid.formats.inputs import Input, from_lines, from_memory, from_paths
@@ -40,6 +41,14 @@ class Reading:
         return sum(source.bytes_read for source in self._sources) / size if size else None
 
     def __iter__(self) -> Iterator[Message]:
+        try:
+            yield from self._messages()
+        except sqlite3.OperationalError as error:
+            raise UnbraidError(
+                f"Cannot use a temporary file ({error}). Free some disk space, or set TMPDIR."
+            ) from error
+
+    def _messages(self) -> Iterator[Message]:
         context = self._context = Context(self._context.options)
         inputs = self._find_inputs(context)
         if not inputs:

@@ -33,6 +33,7 @@ _NAMES = {
     "single_thread": "singlethread",
 }
 COLUMN_FIELDS = tuple(_NAMES)
+_NOTHING = frozenset(("nan", "null", "none", "na", "n/a", "<na>", "\\n"))
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 Record = Mapping[Any, Any]
@@ -142,7 +143,7 @@ def _message(values: dict[str, Any], calendar: Calendar, source: Source) -> Mess
         speaker = speaker.get(person.get("speaker")) or speaker_id
     written = _written_time(values)
     try:
-        time = None if written is None else calendar.iso(written)
+        time = None if written is None or str(written).lower() in _NOTHING else calendar.iso(written)
     except ValueError:
         raise source.error(
             f"cannot read the time {str(written)[:60]!r}. Write it as 2024-03-09T17:01:30, check "
@@ -151,14 +152,14 @@ def _message(values: dict[str, Any], calendar: Calendar, source: Source) -> Mess
         ) from None
     return Message(
         text if isinstance(text, str) else _label(text) or "",
-        id=_label(get("id")) or "",
+        id=id_from(get("id")) or "",
         channel=_label(get("channel")) or "",
         speaker=_label(speaker if "speaker" in values else speaker_id),
         time=time,
         kind=(_label(get("kind")) or "message").lower(),
-        reply_to=_label(get("reply_to")),
-        thread_root=_label(get("thread_root")),
-        speaker_id=_label(speaker_id),
+        reply_to=_link(get("reply_to")),
+        thread_root=_link(get("thread_root")),
+        speaker_id=id_from(speaker_id),
         permalink=_label(get("permalink")),
         single_thread=str(get("single_thread")).strip().lower() in ("true", "1", "yes"),
     )
@@ -179,6 +180,17 @@ def _label(value: Any) -> str | None:
         # A data frame turns a column of whole numbers with gaps into floats and NaN.
         return None if value != value else str(int(value)) if value.is_integer() else str(value)
     return str(value)
+
+
+def id_from(value: Any) -> str | None:
+    """A table that went through a data frame has 12.0 for 12."""
+    id = _label(value)
+    return id[:-2] if id and id.endswith(".0") and id[:-2].isdigit() else id
+
+
+def _link(value: Any) -> str | None:
+    id = id_from(value)
+    return None if id and id.lower() in _NOTHING else id
 
 
 def frame_records(frame: Any) -> Iterator[Record]:

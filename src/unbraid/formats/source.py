@@ -2,6 +2,8 @@
 
 import codecs
 import io
+import logging
+import os
 import re
 import tempfile
 import weakref
@@ -15,8 +17,11 @@ from typing import IO
 from unbraid.errors import InputError
 from unbraid.formats import limits
 
+logger = logging.getLogger(__name__)
+
 HEAD_BYTES = 2**16
 BLOCK_BYTES = 2**18
+_LEGACY = "unbraid-windows-1252"
 _CONTROL_BYTES = re.compile(rb"[\x00\x05\x06\x0e\x10\x12-\x15\x17-\x1a]")
 
 
@@ -34,7 +39,7 @@ class Source:
         files: dict[str, "Source"] | None = None,
     ) -> None:
         self.name = name
-        self.path = PurePath(name)
+        self.path = PurePath(os.path.abspath(name))  # noqa: PTH100 (links are not followed)
         self.size = size
         self.files = files or {}
         """By relative path with forward slashes. Empty for a plain file."""
@@ -47,6 +52,7 @@ class Source:
         """Where the bytes lie on disk, unless they are in an archive."""
         self._opener = opener
         self._bytes_read = 0
+        self._is_utf8 = True
 
     @classmethod
     def on_disk(cls, name: str, location: Path) -> "Source":
@@ -95,17 +101,19 @@ class Source:
         """The text in pieces of any length, with its own line ends and no byte-order mark."""
         encoding = self._sniffed[1]
         raw = self._raw_blocks()
+        text: Iterator[str]
         if encoding.startswith(("utf-16", "utf-32")):
             text = codecs.iterdecode(raw, encoding, errors="replace")
         else:
-            text = _decode_blocks(raw)
+            text = self._decoded(raw)
         if self._sniffed[2]:
             text = (block.replace("\r", "\n") for block in text)
         return chain([next(text, "").lstrip("\ufeff")], text)
 
     def lines(self) -> Iterator[str]:
         """The lines, cut at LF or CRLF and nowhere else."""
-        self.place, pending, pending_length = 0, [], 0
+        self.place = pending_length = 0
+        pending: list[str] = []
         for block in chain(self.blocks(), [None]):
             if block is None:
                 lines = ["".join(pending)] if pending_length else []
@@ -145,6 +153,23 @@ class Source:
                 self._bytes_read += len(block)
                 yield block
 
+    def _decoded(self, blocks: Iterable[bytes]) -> Iterator[str]:
+        decoder = codecs.getincrementaldecoder("utf-8")()
+        for block in chain(blocks, [b""]):
+            try:
+                text = decoder.decode(block, final=not block)
+            except UnicodeDecodeError:
+                if self._is_utf8:
+                    logger.warning(
+                        "%s: some bytes are not UTF-8 and are read as Windows-1252. "
+                        "If letters come out wrong, save the file as UTF-8.",
+                        self.name,
+                    )
+                self._is_utf8, decoder.errors = False, _LEGACY
+                text = decoder.decode(block, final=not block)
+            if text:
+                yield text
+
     def forget_head(self) -> None:
         """Free the sample of a file that has been read, since a folder may hold thousands."""
         self.__dict__.pop("_sniffed", None)
@@ -160,7 +185,7 @@ class Source:
         elif _looks_binary(start):
             return "", "binary", False
         else:
-            encoding, head = "utf-8", "".join(_decode_blocks([start]))
+            encoding, head = "utf-8", decode(start)
         bare_cr = "\r" in head[:-1] and "\n" not in head
         return (head.replace("\r", "\n") if bare_cr else head).lstrip("\ufeff"), encoding, bare_cr
 
@@ -205,7 +230,7 @@ def spooled(name: str, blocks: Iterable[bytes]) -> Source:
 
 def decode(data: bytes) -> str:
     """UTF-8, with Windows-1252 for the bytes that are not: old logs change encoding from line to line."""
-    return data.decode(errors="unbraid-legacy")
+    return data.decode(errors=_LEGACY)
 
 
 def _as_legacy(error: UnicodeError) -> tuple[str, int]:
@@ -213,11 +238,7 @@ def _as_legacy(error: UnicodeError) -> tuple[str, int]:
     return error.object[error.start : error.end].decode("cp1252", errors="replace"), error.end
 
 
-codecs.register_error("unbraid-legacy", _as_legacy)
-
-
-def _decode_blocks(blocks: Iterable[bytes]) -> Iterator[str]:
-    return codecs.iterdecode(blocks, "utf-8", errors="unbraid-legacy")
+codecs.register_error(_LEGACY, _as_legacy)
 
 
 def _wide_encoding(start: bytes) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 _LABEL = re.compile(
-    r"(?:\[([^\[\]]{1,60})\]:?\s+|([^\s:：\[][^:：]{0,79}?)\s?(?::(?:\s+|$)|：\s*))(.*)", re.DOTALL
+    r"(?:\[([^\[\]]{1,60})\]:?\s+|([^\s:：\[{\"<][^:：]{0,79}?)\s?(?::(?:\s+|$)|：\s*))(.*)", re.DOTALL
 )
 _NOT_NAMES = frozenset(
     [

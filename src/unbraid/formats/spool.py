@@ -4,7 +4,7 @@ import marshal
 from collections.abc import Iterator
 from typing import Any
 
-from unbraid.formats.identity import FIELDS, field_values
+from unbraid.formats.identity import assembled, field_values
 from unbraid.ledger import scratch_database
 from unbraid.message import Message
 
@@ -14,7 +14,7 @@ def packed(message: Message) -> bytes:
 
 
 def unpacked(data: bytes, **changes: Any) -> Message:
-    return Message(**dict(zip(FIELDS, marshal.loads(data), strict=True), **changes))
+    return assembled(marshal.loads(data), changes)
 
 
 class Spool:

@@ -47,12 +47,12 @@ def read_rows(source: Source, header: Header, context: Context | None = None) ->
     names, delimiter, width = header.names, header.delimiter, len(header.names)
     needed = max(index for index, name in enumerate(names, 1) if name)
     # Tab-separated text often has no quoting at all, so that a quotation mark is just a character.
-    quoting = csv.QUOTE_NONE if delimiter == "\t" and not _quotes_properly(source) else csv.QUOTE_MINIMAL
-    padded = f'{delimiter} "' in source.head and f'{delimiter}"' not in source.head
+    unquoted = delimiter == "\t" and not _quotes_properly(source)
+    padded = f"{delimiter} " in source.head.split("\n", header.line + 1)[header.line]
     rows = csv.reader(
         (line + "\n" for line in lines),
         delimiter=delimiter,
-        quoting=quoting,
+        quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
         strict=True,
         skipinitialspace=padded,
     )

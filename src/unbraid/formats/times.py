@@ -5,7 +5,6 @@ from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 # The starts of month names in English, German, French, Spanish, Italian, Portuguese, Dutch,
 # the Nordic languages, Polish and Russian.
@@ -35,6 +34,7 @@ _AFTERNOON = (
 )
 _NIGHT = r"da noite|de la noche|nachts|at night|meia-noite|半夜|午夜"
 _HALF_DAY = rf"(?i:{_MORNING}|{_AFTERNOON}|{_NIGHT})"
+_IS_HALF_DAY = re.compile(_HALF_DAY).fullmatch
 _IS_AFTERNOON, _IS_NIGHT = re.compile(_AFTERNOON, re.I).fullmatch, re.compile(_NIGHT, re.I).fullmatch
 
 _NUMERIC_DATE = (
@@ -47,12 +47,13 @@ _WORDED_DATE = (
 )
 DATE = rf"(?:{_NUMERIC_DATE}|{_WORDED_DATE})"
 CLOCK = (
-    rf"(?:{_HALF_DAY}\s?)?\d{{1,2}}(?:[:.]|\s?h\s?)\d\d(?:[:.]\d\d(?:[.,]\d{{1,9}})?)?(?:\s?(?:{_HALF_DAY}"
-    r"|Uhr|น\.|ч\.|h))?"
+    rf"(?:(?=\D){_HALF_DAY}\s?)?\d{{1,2}}(?:[:.]|\s?h\s?)\d\d(?:[:.]\d\d(?:[.,]\d{{1,9}})?)?"
+    rf"(?:\s?(?:{_HALF_DAY}|Uhr|น\.|ч\.|h))?"
 )
 BETWEEN = r"[,،]?\s{1,2}(?:(?:à|às|a las?|alle|um|om|at|klo|kl\.?|в|о)\s)?"
 """What stands between a date and its clock time."""
 
+_ISO_CLOCK = re.compile(r"(?:[01][0-9]|2[0-3])(?::[0-5][0-9]){1,2}")
 _CLOCK_PARTS = re.compile(r"(\D*)(\d+)\D+?(\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?(.*)")
 
 
@@ -67,13 +68,15 @@ def dated(time: str | None) -> datetime | None:
 def instant(time: str | None) -> float | None:
     """Seconds since 1970, for ordering alone: a time with no zone counts as UTC."""
     moment = dated(time)
-    return moment and (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    if moment is None:
+        return None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def from_epoch(seconds: float) -> str:
     try:
-        return (_EPOCH + timedelta(seconds=seconds)).isoformat()
-    except OverflowError:
+        return datetime.fromtimestamp(seconds, UTC).isoformat()
+    except (OverflowError, OSError):
         raise ValueError(f"{seconds} is out of range for a time") from None
 
 
@@ -85,12 +88,14 @@ def month_number(name: str) -> int | None:
 @lru_cache(maxsize=4096)
 def clock_time(written: str) -> str:
     """`5:01 p.m.` as `17:01`, with seconds only if they were written."""
+    if _ISO_CLOCK.fullmatch(written):
+        return written
     parts = _CLOCK_PARTS.fullmatch(written)
     if parts is None:
         raise ValueError(f"{written!r} is not a time of day")
     before, hours, minutes, seconds, fraction, after = parts.groups()
     hour, half = int(hours), (before + after).strip()
-    if half and hour <= 12 and re.fullmatch(_HALF_DAY, half):
+    if half and hour <= 12 and _IS_HALF_DAY(half):
         afternoon = 6 <= hour < 12 if _IS_NIGHT(half) else bool(_IS_AFTERNOON(half))
         hour = hour % 12 + 12 * afternoon
     if hour == 24:

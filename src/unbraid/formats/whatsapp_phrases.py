@@ -45,7 +45,7 @@ _EDITED = re.compile(
     r"|bewerkt|изменено"
     r"|düzenlendi|diedit|edytowan|تعديل|נערכה|编辑|編輯|編集)[^<>\n]{0,30}>)$"
 )
-_PLACEHOLDER = re.compile(r"<(?![a-z/!?])(?:[^\W\d][^<>=\n]* [^<>=\n]+|[^\x00-\x7f<>]{3,})>|null")
+_PLACEHOLDER = re.compile(r"<(?![a-z/!?])(?:[^\W\d][^<>=\n]{0,40} [^<>=\n]{1,40}|[^\x00-\x7f<>]{3,})>|null")
 _ATTACHED = re.compile(r"<[^<>:：\n]{2,25}[:：]\s?[^<>\n]+\.\w{2,5}>$")
 _FILE_LINE = re.compile(
     r"(?:[A-Z]{3}-\d{8}-WA\d+\.\w*|.{1,200}\.(?:jpe?g|png|webp|gif|mp[34]|m4a|opus|ogg|aac|3gp|pdf|vcf"
@@ -56,7 +56,7 @@ _FILE_LINE = re.compile(
 _LOCATION = re.compile(r"[^:\n]{2,30}: https://(?:maps\.google\.com|maps\.apple\.com|foursquare\.com)/\S+$")
 _POLL = re.compile(r"[^\W\da-z]+ ?:\s*\n")
 _MENTION = re.compile("@\u2068~?\\s?([^\u2069]*)\u2069")
-_WITHOUT_MARKS = dict.fromkeys(map(ord, MARKS))
+_MARK = re.compile(f"[{MARKS}]")
 
 NOTICE = re.compile(
     r"\b(?:changed (?:the|this|their|to)|created (?:the )?group|end-to-end encrypted|security code"
@@ -67,7 +67,7 @@ NOTICE = re.compile(
 
 
 def without_marks(text: str) -> str:
-    return text if text.isascii() else text.translate(_WITHOUT_MARKS)
+    return text if text.isascii() else _MARK.sub("", text)
 
 
 def classify(body: str, marks_notices: bool, marked_line: bool) -> tuple[str, str]:

@@ -1,12 +1,12 @@
 """A ConvoKit corpus: its folder, or `utterances.jsonl` alone."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from unbraid.formats.calendars import Calendar
 from unbraid.formats.context import Context
 from unbraid.formats.json_stream import first_record, json_records
+from unbraid.formats.records import id_from
 from unbraid.formats.source import Source
 from unbraid.message import Message
 
@@ -29,16 +29,16 @@ def read(source: Source, context: Context) -> Iterator[Message]:
     calendar = Calendar(file, context, tuple)
     with file.expecting("convokit"):
         for record in json_records(file):
-            id, speaker = str(record["id"]), record.get("speaker", record.get("user"))
-            parent = _label(record.get("reply-to", record.get("reply_to")))
+            id, speaker = id_from(record["id"]) or "", record.get("speaker", record.get("user"))
+            parent = id_from(record.get("reply-to", record.get("reply_to")))
             yield Message(
                 str(record["text"] or ""),
                 id=id,
-                speaker=_label(speaker.get("id") if isinstance(speaker, dict) else speaker),
+                speaker=id_from(speaker.get("id") if isinstance(speaker, dict) else speaker),
                 time=_time(record.get("timestamp"), calendar),
                 kind="deleted" if record["text"] in ("[deleted]", "[removed]") else "message",
                 reply_to=None if parent == id else parent,
-                thread_root=_label(record.get("conversation_id", record.get("root"))),
+                thread_root=id_from(record.get("conversation_id", record.get("root"))),
             )
 
 
@@ -46,14 +46,11 @@ def _utterance_files(folder: Source) -> list[Source]:
     return [file for file in folder.files.values() if file.path.name in _UTTERANCES]
 
 
-def _label(value: Any) -> str | None:
-    return None if value in (None, "") or value != value else str(value)
-
-
 def _time(value: Any, calendar: Calendar) -> str | None:
-    with suppress(ValueError, TypeError):
-        if float(value) < _EARLIEST_EPOCH:
-            return None
-    with suppress(ValueError):
-        return calendar.iso(value)
-    return None
+    try:
+        is_number = isinstance(value, int | float) or str(value).isdigit()
+        return (
+            None if value is None or (is_number and float(value) < _EARLIEST_EPOCH) else calendar.iso(value)
+        )
+    except ValueError:
+        return None

@@ -8,6 +8,7 @@ from unbraid.formats.records import find_columns, missing_column, oldest_first
 from unbraid.formats.source import Source
 from unbraid.formats.table import Header, find_header, read_rows
 from unbraid.message import Message
+from unbraid.outputs.escaping import from_spreadsheet
 
 _COLUMN_NAME = re.compile(r"(?:[^\W\d]|#)[\w .()/#-]{0,40}|")
 _PROSE = re.compile(r"\d:\d\d|^[^:]+: \D|^<")
@@ -42,7 +43,15 @@ def read(source: Source, context: Context) -> Iterator[Message]:
     if header.names.count(columns["text"]) > 1:
         source.place = header.line + 1
         raise source.error(f"two columns are called {columns['text']!r}. Rename one of them.")
-    return oldest_first(lambda: read_rows(source, header, context), source, context)
+    return oldest_first(lambda: _rows(source, header, context), source, context)
+
+
+def _rows(source: Source, header: Header, context: Context) -> Iterator[dict[str, str]]:
+    rows = read_rows(source, header, context)
+    if not {"single_thread", "version"} <= set(header.names):
+        return rows
+    # Our own tables guard their cells against being run as formulas.
+    return ({name: from_spreadsheet(cell) for name, cell in row.items()} for row in rows)
 
 
 def _header(source: Source, named: Mapping[str, str] | None) -> Header | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from unbraid.formats.context import Context
 from unbraid.formats.discord_markup import file_labels, readable
-from unbraid.formats.json_stream import JsonCursor, first_record
+from unbraid.formats.json_stream import JsonCursor, first_record, head_keys
 from unbraid.formats.source import Source
 from unbraid.message import Message
 
@@ -17,11 +17,9 @@ _THREAD_TYPES = ("10", "11", "12")
 
 def recognises(source: Source) -> bool:
     first = first_record(source)
-    return (
-        isinstance(first.get("channel"), dict)
-        and "messages" in first
-        and bool({"guild", "exportedAt"} & first.keys())
-    )
+    if not isinstance(first.get("channel"), dict) or "messages" not in first:
+        return False
+    return "guild" in first or head_keys(source) >= {"author", "content", "timestamp"}
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:

@@ -12,7 +12,7 @@ from unbraid.formats.times import BETWEEN, CLOCK, DATE
 from unbraid.message import Message
 
 _RULE = re.compile(r"={30,}\s*")
-_HEADER = re.compile(rf"\[(?P<stamp>(?P<date>{DATE}){BETWEEN}{CLOCK})\] (?P<name>.+?)(?: \(pinned\))?")
+_HEADER = re.compile(rf"\[(?P<stamp>(?P<date>{DATE}){BETWEEN}{CLOCK})\] (?P<name>.+?)(?: \(pinned\))?\s*")
 _BLOCKS = ("{Attachments}", "{Embed}", "{Stickers}", "{Reactions}", "{Forwarded Message}")
 
 
@@ -50,8 +50,8 @@ def _message(speaker: str, time: str | None, lines: list[str]) -> Message:
     blocks: dict[str, list[str]] = defaultdict(list)
     block = ""
     for line in lines:
-        if line in _BLOCKS:
-            block = line
+        if line.rstrip() in _BLOCKS:
+            block = line.rstrip()
         else:
             blocks[block].append(line)
     texts = ("\n".join(blocks[name]).strip() for name in ("", "{Forwarded Message}", "{Embed}"))

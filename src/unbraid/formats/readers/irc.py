@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from pathlib import PurePath
 
+from unbraid.formats.calendars import Calendar
 from unbraid.formats.context import Context
 from unbraid.formats.source import Source
 from unbraid.formats.times import month_number
@@ -16,10 +17,10 @@ _MONTH = r"[^\W\d_]{3,9}\.?"
 _UNTIMED_PREFIX = re.compile(r"([#\w][\w#.+-]*) \d{4}-\d\d-\d\d (?====)")
 _STAMP = re.compile(
     r"(?:(?P<channel>[#\w][\w#.+-]*) (?=\d{4}-\d\d-\d\d ))?[\[(]?"
-    rf"(?:(?P<date>\d{{4}}[-/.]\d\d[-/.]\d\d)[T ]\[?|(?P<month_day>{_MONTH} [ \d]?\d|\d\d? {_MONTH}) )?"
-    r"(?P<hour>[01]?[0-9]|2[0-3])(?P<minutes>:[0-5][0-9](?::[0-5][0-9])?)(?:\.\d+)?(?: ?"
-    r"(?P<half>[AaPp])[Mm])?"
-    r"(?P<zone>Z|[+-]\d\d:?\d\d)?(?:[\])]|(?=[ \t<]))(?P<rest>.*)",
+    r"(?:(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4})[T ]\[?"
+    rf"|(?P<month_day>{_MONTH} [ \d]?\d|\d\d? {_MONTH}) )?"
+    r"(?P<hour>[01]?[0-9]|2[0-3])(?P<minutes>:[0-5][0-9](?::[0-5][0-9])?)(?:\.\d+)?"
+    r"(?: ?(?P<half>[AaPp])[Mm])?(?P<zone>Z|[+-][01][0-9]:?[0-5][0-9])?(?:[\])]|(?=[\s<]))(?P<rest>.*)",
     re.DOTALL,
 )
 _SPEECH = re.compile(r"\s*<[ @+%~&!]?([^\s<>!]+)(?:![^\s>]*)? ?>(.*)", re.DOTALL)
@@ -32,20 +33,23 @@ _BANNER = re.compile(
     r"--- (?:Log opened|Log closed|Day changed)|\*{4} [^\W\d]{3}.* \d{4}$|Session (?:Start|Close|Time):"
 )
 _BANNER_DATE = re.compile(rf"(?:({_MONTH}) +(\d\d?)|(\d\d?) ({_MONTH}))(?: [\d:]{{5,8}})? (\d{{4}})")
+_HOST = r"[\[(][^\s@]*@\S*[\])]"
+_WHAT_HAPPENED = (
+    rf"(?:{_HOST} +)?has (?:(?:joined|left|parted) +[#&]|(?:joined|left|quit)\s*(?:$|[(\[]|IRC))",
+    rf"{_HOST}\s*(?:has|$)",
+    r"(?:entered|left) the room|is now known as |was kicked (?:off|from|by) |has kicked \S+ from ",
+    r"(?:has )?changed the topic|sets (?:mode [+-]\w+ *(?:$|\S*[!@#])|ban on|mode:)",
+    r"(?:gives|removes) (?:channel \S+ status|voice|ban) ",
+)
 _EVENT = re.compile(
     # Old Ubuntu logs put a space after every closing bracket, even in a nick.
-    r".{0,200}\]  has (?:joined|left|quit)"
-    r"|(?:\S*\] ){0,4}\S* +(?:(?:[\[(][^\s@]*@\S*[\])] +)?(?:has (?:joined|left|parted) +[#&]"
-    r"|has (?:joined|left|quit)\s*(?:$|[(\[]|IRC))"
-    r"|[\[(][^\s@]*@\S*[\])]\s*(?:has|$)|(?:entered|left) the room|is now known as |was kicked (?:off"
-    r"|from|by) "
-    r"|has kicked \S+ from |(?:has )?changed the topic|sets (?:mode:? [+-]\w+ *(?:$|[#\S]*[!@#])|ban on"
-    r"|mode:)"
-    r"|(?:gives|removes) (?:channel \S+ status|voice|ban) )"
+    rf"(?:\S*\] ){{0,4}}\S* +(?:{'|'.join(_WHAT_HAPPENED)})|.{{0,200}}\]  has (?:joined|left|quit)"
     r"|Now talking (?:on|in) |Topic for #|You are now known as |(?:Joins|Parts|Quits): |Disconnected \("
 )
 _RENAME = re.compile(r"(\S+) is now known as (\S+)")
-_STYLE_CODES = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|\x04[0-9a-fA-F]{6}|[\x00\x02\x0f\x11\x16\x1d-\x1f]")
+_STYLE_CODES = re.compile(
+    r"\x1b\[[\d;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|\x04[0-9a-fA-F]{6}|[\x00\x02\x0f\x11\x16\x1d-\x1f]"
+)
 _BOT = re.compile(
     r"(?!(?:ro|ab|tal|ca|sa|shaz)bot)(?:.*bot|ubott?u|ubotwo|(?:chan|nick|memo)serv|wikibugs|gerrit-wm"
     r"|meetingology"
@@ -78,7 +82,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
-    days = _Days(source.path)
+    days = _Days(source, context)
     source.title, channel = _channel_in(source.path), ""
     first_nicks: dict[str, str] = {}
     for line in source.lines():
@@ -149,10 +153,14 @@ def _channel_in(path: PurePath) -> str:
 class _Days:
     """The date of the line in hand, as far as the lines, the banners or the file's name tell it."""
 
-    def __init__(self, path: PurePath) -> None:
+    def __init__(self, source: Source, context: Context) -> None:
+        stamps = (_STAMP.match(line) for line in source.lines())
+        self._calendar = Calendar(
+            source, context, lambda: (s["date"] for s in stamps if s and s["date"]), guess=True
+        )
         self._day: date | None = None
         self._hour = 0
-        if named := _NAMED_DAY.search(path.as_posix()):
+        if named := _NAMED_DAY.search(source.path.as_posix()):
             self._set(int(named[1]), int(named[3]), int(named[4]))
 
     def read_banner(self, line: str) -> bool:
@@ -168,7 +176,7 @@ class _Days:
         )
         hour = int(hours) % 12 + 12 * (half in "Pp") if half else int(hours)
         if written:
-            self._set(int(written[:4]), int(written[5:7]), int(written[8:]))
+            self._day = self._calendar.day(written)
         elif self._day and month_day:
             day, name = sorted(month_day.split())
             month = month_number(name) or self._day.month

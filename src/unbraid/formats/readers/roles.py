@@ -37,7 +37,7 @@ def read(source: Source, context: Context) -> Iterator[Message]:
         name = str(record.get("conversation_id") or "")
         if "mapping" in record:
             listed = _chosen_branch(record, context)
-            name = context.channel(record.get("title") or "", name or str(record.get("id") or ""))
+            name = context.channel(str(record.get("title") or ""), name or str(record.get("id") or ""))
         elif key := next((key for key in _LISTS if isinstance(record.get(key), list)), None):
             listed, name = record[key], name or str(record.get("id") or "")
         else:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from unbraid.formats.context import Context
-from unbraid.formats.cues import offset_time, read_cues, read_turns
+from unbraid.formats.cues import offset_time, read_cues, read_turns, seconds
 from unbraid.formats.source import Source
 from unbraid.message import Message
 
@@ -22,4 +22,4 @@ def read(source: Source, context: Context) -> Iterator[Message]:
         return
     for cue in read_cues(source, _TIMING, context):
         if said := _CHAT_LINE.match("\n".join(cue.lines)):
-            yield Message(said[2], speaker=said[1], time=offset_time(cue.start))
+            yield Message(said[2], speaker=said[1], time=offset_time(seconds(cue.start)))

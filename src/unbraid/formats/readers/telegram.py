@@ -43,7 +43,7 @@ def read(source: Source, context: Context) -> Iterator[Message]:
             "Machine-readable JSON."
         )
     cursor = JsonCursor(source)
-    yield from _chats(cursor, context, number=0)
+    yield from _chats(cursor, first_record(source), context, number=0)
     cursor.finish()
 
 
@@ -52,9 +52,8 @@ def _is_html(source: Source) -> bool:
     return head.lstrip().startswith("<") and ("page_wrap" in head or "<title>Exported Data" in head)
 
 
-def _chats(cursor: JsonCursor, context: Context, number: int) -> Iterator[Message]:
+def _chats(cursor: JsonCursor, about: dict[str, Any], context: Context, number: int) -> Iterator[Message]:
     """The object here is a chat or, at the top of the file, perhaps an account."""
-    about: dict[str, Any] = {}
     listed = 0
     for key in cursor.fields():
         if key == "messages":
@@ -65,7 +64,7 @@ def _chats(cursor: JsonCursor, context: Context, number: int) -> Iterator[Messag
         elif key in ("chats", "left_chats") and not number:
             for _ in cursor.items_under("list"):
                 listed += 1
-                yield from _chats(cursor, context, listed)
+                yield from _chats(cursor, {}, context, listed)
         else:
             cursor.skip()
 

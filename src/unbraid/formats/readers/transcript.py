@@ -15,6 +15,8 @@ _TIME_AFTER_NAME = re.compile(rf"([^:\[(]{{1,60}}?)\s*[\[(]({OFFSET})[\])]\s?:(.
 _HEADING = re.compile(rf"(\S.{{0,60}}?)\s+[\[(]?({OFFSET})[\])]?")
 _BOLD_NAME = re.compile(r"^(\*\*|__)(.{1,80}?)(?::\1|\1:|\1$)")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+_START = "Transcript"
+"""The line that ends Meet's title and list of attendees."""
 _FOOTER = re.compile(
     r"(?:Meeting|Transcription) ended after \d|This editable transcript was computer generated"
     r"|Transcribed by https?://otter\.ai|.{1,60} (?:started|stopped) transcription$"
@@ -37,9 +39,11 @@ def read(source: Source, context: Context) -> Iterator[Message]:
     speakers = Speakers(text for _, text in _lines(source.lines(), source) if text)
     speaker = time = marked_time = None
     said: list[str] = []
+    in_heading = any(text == _START for _, text in _lines(source.head_lines(15), source))
     for written_time, line in _lines(source.lines(), source):
         marked_time = written_time or marked_time
-        name, text = speakers.split(line)
+        name, text = (None, line) if in_heading else speakers.split(line)
+        in_heading = in_heading and line != _START
         if name:
             if speaker:
                 yield _message(speaker, time, said)

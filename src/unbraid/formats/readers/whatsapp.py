@@ -1,34 +1,40 @@
 """WhatsApp's text export, from Android or iOS, in any locale."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
-from itertools import islice
+from typing import NamedTuple
 
 from unbraid.formats.calendars import Calendar
 from unbraid.formats.context import Context
 from unbraid.formats.source import Source
 from unbraid.formats.times import BETWEEN, CLOCK, DATE, clock_time
-from unbraid.formats.whatsapp_phrases import MARKS, NOTICE, classify, without_marks
+from unbraid.formats.whatsapp_phrases import classify, without_marks
+from unbraid.formats.whatsapp_senders import Senders
 from unbraid.message import Message
 
-_END = r"(?P<end>\] ?(?:- )?|\s[-–](?:\s|$)|: )"
+_END = r"(?P<end>\]\s?(?:- )?|\s[-–](?:\s|$)|: )"
 _HEADERS = (
     re.compile(rf"(?P<start>\[?)(?P<date>{DATE}){BETWEEN}(?P<clock>{CLOCK}){_END}"),
     re.compile(rf"(?P<start>\[?)(?P<clock>{CLOCK}),? (?P<date>{DATE}){_END}"),
 )
-_COLON = re.compile(r":(?: |$)")
 _TITLE = re.compile(
     r"(?:WhatsApp[ -]Chat (?:with|mit|met|-)|(?:Chat de|Conversa do|Discussion|Chat) WhatsApp (?:con|com"
     r"|avec)) "
     r"(.+?)(?: ?\(\d+\))?(?:\.txt|\.zip)?"
 )
-_FAR_EARLIER = timedelta(days=7)
+_FAR_EARLIER = timedelta(days=2)
 _LONGEST_EXCERPT = 200
-_MOST_NAMES = 20_000
+
+
+class _Shape(NamedTuple):
+    opening: str
+    closing: str
+    date: str
+    clock_length: int
+    clock_has_words: bool
 
 
 @dataclass(slots=True)
@@ -51,7 +57,7 @@ def recognises(source: Source) -> bool:
     spoken = sum(bool(re.match(r"(?!<\S+> |\*+ |-\S*- )[^\t]{1,100}?:", body)) for body in bodies)
     irc = sum(bool(re.match(r"\s*(?:<\S+>|\*+|-!-)\s", body)) for body in bodies)
     logged = sum(bool(re.match(r"\[?(?:INFO|DEBUG|WARN|WARNING|ERROR)\b", body)) for body in bodies)
-    return (spoken > irc or (not irc and layout.shape[1] == "-")) and logged <= len(bodies) / 2
+    return (spoken > irc or (not irc and layout.shape.closing == "-")) and logged <= len(bodies) / 2
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
@@ -60,13 +66,13 @@ def read(source: Source, context: Context) -> Iterator[Message]:
         raise source.error("no line starts with a date and a time as WhatsApp writes them. Check --format.")
     titles = (_TITLE.fullmatch(without_marks(name)) for name in (source.path.name, source.path.parent.name))
     source.title = next((title[1] for title in titles if title), "")
-    senders, dates = _Senders(), [""]
+    senders, dates = Senders(), [""]
     for entry in layout.entries(source.lines()):
         senders.observe(entry.lines[0])
         if entry.date != dates[-1]:
             dates.append(entry.date)
     calendar = Calendar(source, context, lambda: dates[1:], guess=True)
-    is_ios = layout.shape[0] == "[" or layout.shape[1] == ":"
+    is_ios = layout.shape.opening == "[" or layout.shape.closing == ":"
     entries = layout.entries(source.lines(), context, source.name)
     for day, entry in _without_excerpts(entries, calendar, senders, source, context):
         speaker, entry.lines[0] = senders.split(entry.lines[0])
@@ -85,18 +91,20 @@ class _Layout:
     """The shape of the file's own headers. A pasted excerpt usually has another."""
 
     pattern: re.Pattern[str]
-    shape: tuple[str, str, str, int]
+    shape: _Shape
 
     def entries(
         self, lines: Iterable[str], context: Context | None = None, name: str = ""
     ) -> Iterator[_Entry]:
         entry = None
         for place, line in enumerate(lines, 1):
-            found = self.pattern.match(without_marks(line[:80]))
-            if found and _shape(found) == self.shape and (clock := _clock(found["clock"])):
+            start = line[:80]
+            visible = without_marks(start)
+            found = self.pattern.match(visible)
+            if found and _shape(found, clock := _clock(found["clock"])) == self.shape:
                 if entry:
                     yield entry
-                end = _end_of_header(line, found.end())
+                end = found.end() if visible == start else _end_of_header(line, found.end())
                 entry = _Entry(place, found["date"], clock, line[:end], [line[end:]])
             elif entry:
                 entry.lines.append(line)
@@ -118,18 +126,25 @@ def _layout(source: Source) -> _Layout | None:
     for line in source.head_lines(10):
         for pattern in _HEADERS:
             found = pattern.match(without_marks(line[:80]))
-            if found and bool(found["start"]) == found["end"].startswith("]") and _clock(found["clock"]):
-                return _Layout(pattern, _shape(found))
+            if (
+                found
+                and bool(found["start"]) == found["end"].startswith("]")
+                and (clock := _clock(found["clock"]))
+            ):
+                return _Layout(pattern, _shape(found, clock))
     return None
 
 
-def _shape(header: re.Match[str]) -> tuple[str, str, str, int]:
-    return header["start"], header["end"].strip(), _punctuation(header["date"]), len(_clock(header["clock"]))
+def _shape(header: re.Match[str], clock: str) -> _Shape:
+    start, end, written_date, written_clock = header.group("start", "end", "date", "clock")
+    has_words = not (written_clock[0].isdigit() and written_clock[-1].isdigit())
+    return _Shape(start, end.strip(), _date_shape(written_date), len(clock), has_words)
 
 
 @lru_cache(maxsize=1024)
-def _punctuation(written: str) -> str:
-    return re.sub(r"\w+\.?(?= )|\w", "", written)
+def _date_shape(written: str) -> str:
+    """Its punctuation, and the place of a long year."""
+    return re.sub(r"\w+\.?(?= )|\w", "", re.sub(r"\d{4}", "#", written))
 
 
 def _clock(written: str) -> str:
@@ -148,7 +163,7 @@ def _end_of_header(line: str, visible: int) -> int:
 
 
 def _without_excerpts(
-    entries: Iterator[_Entry], calendar: Calendar, senders: "_Senders", source: Source, context: Context
+    entries: Iterator[_Entry], calendar: Calendar, senders: Senders, source: Source, context: Context
 ) -> Iterator[tuple[date, _Entry]]:
     """Give a short run of far earlier entries back to the message that they were pasted into."""
     current: tuple[date, _Entry] | None = None
@@ -193,67 +208,3 @@ def _without_excerpts(
         paste_suspects()
     if current:
         yield current
-
-
-class _Senders:
-    """Tells `Name: text` from a notice with a colon in it, and finds the names that hold one."""
-
-    def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
-        self._second_parts: dict[str, Counter[str]] = defaultdict(Counter)
-        self._names: dict[str, str | None] = {}
-        self._by_number: dict[str, str] = {}
-
-    def observe(self, line: str) -> None:
-        first, *rest = _COLON.split(line[:200], 2)
-        if rest and (first in self._counts or len(self._counts) < _MOST_NAMES):
-            self._counts[first] += 1
-            seconds = self._second_parts[first]
-            if len(rest) == 2 and len(rest[0]) <= 40 and "\u200e" not in rest[0] and len(seconds) < 50:
-                seconds[rest[0]] += 1
-
-    def speaks(self, line: str) -> bool:
-        speaker, body = self.split(line)
-        return speaker is not None and not body.startswith("\u200e")
-
-    def split(self, line: str) -> tuple[str | None, str]:
-        first, *rest = _COLON.split(line, 1)
-        if not rest:
-            first, colon, text = line.partition(":")
-            return (self._name(first), text) if colon and first in self._counts else (None, line)
-        seconds = self._second_parts.get(first)
-        if seconds and 2 * len(seconds) <= self._counts[first] == seconds.total():
-            second, *rest = _COLON.split(rest[0], 1)
-            first = f"{first}: {second}"
-        name = self._name(first)
-        return (name, rest[0]) if name else (None, line)
-
-    def with_names(self, text: str) -> str:
-        """A mention by telephone number, written as that sender is."""
-        if "@" not in text or not self._by_number:
-            return text
-        return re.sub(r"@(\d{7,15})\b", lambda found: "@" + self._by_number.get(found[1], found[1]), text)
-
-    def _name(self, written: str) -> str | None:
-        if written in self._names:
-            return self._names[written]
-        name = " ".join(without_marks(written).lstrip("~").split())
-        if re.fullmatch(r"\+[\d ()\u2011-]+", name):
-            self._by_number[re.sub(r"\D", "", name)] = name
-        found = None if self._is_notice(written, name) else name
-        if written in self._counts:
-            self._names[written] = found
-        return found
-
-    def _is_notice(self, written: str, name: str) -> bool:
-        inside_quotes = name.count('"') % 2 or sum(map(name.count, "“”„«»「」")) % 2
-        if inside_quotes or len(name) > 100 or NOTICE.search(name):
-            return True
-        if self._counts[written] > 2:
-            return False
-        # Someone known, and then a few words in lower case: "Ines gave the group the title Plan: B".
-        words = written.lstrip(MARKS).split(" ")
-        starts = (count for count in range(1, len(words) - 1) if " ".join(words[:count]) in self._counts)
-        return len(words) > 8 or any(
-            sum(map(str.islower, islice(words, count, None))) > 2 for count in starts
-        )

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from unbraid.formats.context import Context
 from unbraid.formats.identity import Ids, fingerprint
@@ -17,13 +18,14 @@ _LOCAL = re.compile(
     r"(?P<text>.*)"
 )
 _LOCAL_ONE_LINE = re.compile(rf"{_TIME}\s+From\s+(?P<people>.{{1,300}}?): (?P<text>.*)")
-_CLOUD = re.compile(rf"{_TIME}\t\s?(?P<people>[^\t]{{1,200}}?)\s?:(?:\t|\s*$)(?P<text>.*)")
+_CLOUD = re.compile(rf"{_TIME} *\t\s?(?P<people>[^\t]{{1,200}}?)\s?:(?: *\t|\s*$)(?P<text>.*)")
 _TO = r"\s+(?:to|an|à|a|para|aan|naar|do|till|til|кому)\s+"
 _EVERYONE = (
     r"(?:everyone|all\b|hosts?\b|alle[ns]?\b|tout le monde|tous|todos|iedereen|tutti|wszys|все|alla\b"
     r"|waiting room)"
 )
 _TO_EVERYONE = re.compile(rf"(.+){_TO}{_EVERYONE}.*", re.IGNORECASE)
+_MARKED_PRIVATE = re.compile(r"\([^()]*(?:direct|direkt|diret|priv)[^()]*\)$", re.IGNORECASE)
 _TO_SOMEONE = re.compile(rf"(.+?)(?:\s+to\s+|{_TO}(?=.*\)$))(.+)")
 
 # Each sender's client writes these in its own language.
@@ -116,16 +118,17 @@ def _entry(line: str) -> _Entry | None:
     found = local or cloud
     if found is None:
         return None
-    speaker, private = found["people"], False
-    if local and (public := _TO_EVERYONE.fullmatch(speaker)) and not _is_marked_private(speaker):
-        speaker = public[1]
-    elif local and (direct := _TO_SOMEONE.fullmatch(speaker)):
-        speaker, private = direct[1], True
+    speaker, private = _sender(found["people"]) if local else (found["people"], False)
     clock = found["clock"].zfill(8)
     return _Entry(
         f"{found['date']}T{clock}" if found["date"] else clock, speaker.strip(), private, [found["text"]]
     )
 
 
-def _is_marked_private(people: str) -> bool:
-    return re.search(r"\([^()]*(?:direct|direkt|diret|priv)[^()]*\)$", people, re.IGNORECASE) is not None
+@lru_cache(maxsize=4096)
+def _sender(people: str) -> tuple[str, bool]:
+    """The first name in `A to B`, and whether B is one person."""
+    if not _MARKED_PRIVATE.search(people) and (public := _TO_EVERYONE.fullmatch(people)):
+        return public[1], False
+    direct = _TO_SOMEONE.fullmatch(people)
+    return (direct[1], True) if direct else (people, False)
