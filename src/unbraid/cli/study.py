@@ -25,6 +25,12 @@ STUDIES = {
     "adaptation": "unbraid.cli.adapt:adaptation",
     "ablation": "unbraid.cli.study_structural:ablation",
     "application": "unbraid.cli.study_structural:application",
+    "mutual-table": "unbraid.cli.study_mutual:table",
+    "mutual-oracles": "unbraid.cli.study_mutual:oracles",
+    "mutual-attention": "unbraid.cli.study_mutual:attention",
+    "mutual-analyses": "unbraid.cli.study_mutual:analyses",
+    "mutual-case": "unbraid.cli.study_mutual:case",
+    "mutual-ablation": "unbraid.cli.study_mutual:ablation",
 }
 
 Plot = Annotated[

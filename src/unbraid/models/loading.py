@@ -17,6 +17,7 @@ LOADERS = {
     "heads": "unbraid.models.heads:load",
     "structural": "unbraid.papers.structural.model:load",
     "mutual": "unbraid.papers.mutual.model:load",
+    "mutual-plus": "unbraid.papers.mutual.plus.model:load",
 }
 """For each kind of model folder, a function of the folder and the device."""
 

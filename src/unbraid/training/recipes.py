@@ -16,6 +16,7 @@ RECIPES = {
     "structural-small": "unbraid.papers.structural.recipe:train",
     "mutual": "unbraid.papers.mutual.recipe:train",
     "mutual-small": "unbraid.papers.mutual.recipe:train",
+    "mutual-plus": "unbraid.papers.mutual.plus.recipe:train",
 }
 """Each names a function that takes a `Run` and returns the `ModelFolder` that it wrote."""
 
