@@ -155,6 +155,13 @@ def test_a_long_chat_builds_only_the_rows_in_view(show):
     assert page.locator(".line").count() < 150
 
 
+def test_a_long_menu_of_people_is_filled_when_it_is_reached(show):
+    page = show(chat(*[(f"person {n}", "hello", None) for n in range(600)]))
+    page.click("#person")
+    page.keyboard.press("Escape")
+    expect(page.locator("#person option")).to_have_count(601)
+
+
 def test_an_empty_chat_says_so(show):
     expect(show([]).locator("#nothing")).to_have_text("This chat has no threads.")
 

@@ -16,11 +16,12 @@ _UNMARKED_QUESTION = _any_of(
     r"^(?:how to|is there|are there|is it possible|can i|should i|do i need|what is the|what'?s the)\b",
     r"^why (?:is|are|does|do|would|can'?t|won'?t|doesn'?t|isn'?t)\b",
     rf"\b(?:can|could|does|do|has|would|will) {_SOMEONE}\b",
-    rf"\b{_SOMEONE} (?:here )?(?:knows?|have|got|familiar|tried|using|able)\b",
+    rf"\b{_SOMEONE} (?:here )?(?:knows?|have|got|familiar|tried|using|able|help|(?:can|could) (?:help|tell))\b",
     r"\bany (?:ideas?|suggestions?|advice|tips|pointers|clues?|help)\b",
     r"\b(?:need|needs|want|use) (?:some |a little )?(?:help|advice|a hand)\b",
     r"\bhelp (?:me|please|pls|plz)\b|\b(?:please|pls|plz) help\b",
-    r"\bi(?:'?m| am| was) (?:wondering|looking for)\b",
+    r"\bi(?:'?m| am| was) (?:wondering|looking for)\b|\bi wonder (?:if|how|why|whether)\b",
+    r"\bi(?: need|'?d like| would like| want) to know (?:how|if|what|where|why)\b",
 )
 _TROUBLE = _any_of(
     r"\b(?:i|we) (?:still )?(?:can'?t|cannot|can not|couldn'?t) (?!wait|believe|make it|come|stand|agree)",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from unbraid.message import Message
-from unbraid.topics.wording import content_words, sentences
+from unbraid.topics.wording import content_words, prose, sentences
 
 MAX_LENGTH = 80
 UNTITLED = "(no text)"
@@ -16,7 +16,7 @@ UNTITLED = "(no text)"
 _MESSAGES_READ = 120
 _OPENING = 6
 """A title is quoted from this many messages; the later ones only say which words matter."""
-_RAMBLING = 40
+_RAMBLING = 20
 """From this many messages on, an opening sentence may say little about the rest."""
 _INSISTENCE = re.compile(r"([?!])[?!]+$")
 _CLAUSE_END = re.compile(r"[,;:]\s|\s[-–—(]")
@@ -45,7 +45,10 @@ def title(messages: Iterable[Message]) -> str:
     best = max(candidates, key=lambda candidate: _score(candidate, spread), default=None)
     if len(spoken) >= _RAMBLING:
         central = {word for word, count in spread.most_common(10) if count > 2}
-        if (best is None or not best.words & central) and (phrases := _key_phrases(words, spread)):
+        # A chat thread is about its opening message; a stretch of speech often is not.
+        needed = 3 if spoken[0].single_thread else 1
+        quotable = best is not None and len(set(content_words(shorten(best.text))) & central) >= needed
+        if not quotable and (phrases := _key_phrases(spoken, words, spread)):
             return shorten(phrases)
     if best is not None:
         return shorten(_INSISTENCE.sub(r"\1", best.text))
@@ -70,11 +73,17 @@ def _score(candidate: _Candidate, spread: Counter[str]) -> float:
     substance = sum(weights[:5])
     asks = 1.4 if candidate.text.endswith(("?", "？", "؟")) else 1.0
     fits = min(1.0, MAX_LENGTH / len(candidate.text)) ** 0.3
-    return substance * asks * fits / (1 + 0.7 * candidate.position)
+    return substance * asks * fits / (1 + candidate.position)
 
 
-def _key_phrases(words: list[list[str]], spread: Counter[str]) -> str:
-    pairs = Counter(pair for used in words for pair in dict.fromkeys(pairwise(used)))
+def _key_phrases(messages: list[Message], words: list[list[str]], spread: Counter[str]) -> str:
+    texts = (prose(message.text).casefold() for message in messages)
+    pairs = Counter(
+        pair
+        for text, used in zip(texts, words, strict=True)
+        for pair in set(pairwise(used))
+        if " ".join(pair) in text
+    )
     scores: dict[tuple[str, ...], float] = {(word,): count for word, count in spread.items() if count > 1}
     scores |= {pair: 2.5 * count for pair, count in pairs.items() if count > 2 and pair[0] != pair[1]}
     chosen: list[tuple[str, ...]] = []

@@ -64,7 +64,7 @@ def evaluate(request: Request) -> list[Table]:
     floors = np.array([recalls for recalls, _ in baselines.values()])
     closed_rows = [row for name in models for row in _closed_rows(name, floors, models[name][0], gold[0])]
     notes = [
-        f"{len(indexes[request.split].queries)} questions. Each column is a retriever and a budget in tokens.",
+        f"{len(indexes[request.split].queries)} questions. A column is a retriever and a budget in tokens.",
         "Chosen on dev for each column (tokens a passage / overlap or minutes of silence):",
         *(f"{name}: {_settings(best)}" for name, (_, best) in everyone.items() if best[0]),
         irc.CREDIT,

@@ -6,15 +6,23 @@ const conversation = new LazyList(byId("conversation"));
 const byAnchor = new Map(chat.threads.map((thread) => [thread.anchor, thread]));
 const state = { view: "threads", selection: null, thread: null, cursor: -1 };
 
-function setUpFilters() {
-  for (const [id, column] of [["channel", chat.channel], ["person", chat.speaker]]) {
-    const options = column.names.map((name, code) => [name, code]).filter(([name]) => name);
+function setUpMenu(menu, names) {
+  const options = names.map((name, code) => [name, code]).filter(([name]) => name);
+  const fill = () => {
     options.sort(([one], [other]) => (one.toLowerCase() < other.toLowerCase() ? -1 : 1));
     const list = document.createDocumentFragment();
-    for (const [name, code] of options) list.append(new Option(name, code));
-    byId(id).append(list);
-    byId(id).hidden = options.length < 2;
-  }
+    for (const [name, code] of options.splice(0)) list.append(new Option(name, code));
+    menu.append(list);
+  };
+  menu.hidden = options.length < 2;
+  // Thousands of options would delay the first paint.
+  if (options.length < 500) fill();
+  else for (const event of ["pointerdown", "focus"]) menu.addEventListener(event, fill, { once: true });
+}
+
+function setUpFilters() {
+  setUpMenu(byId("channel"), chat.channel.names);
+  setUpMenu(byId("person"), chat.speaker.names);
   const dated = chat.time.some((_, message) => isDated(message));
   for (const label of document.querySelectorAll(".date")) label.hidden = !dated;
 
