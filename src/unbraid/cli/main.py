@@ -92,7 +92,7 @@ class _StandardError(logging.Handler):
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n", write_through=False)
     log = logging.getLogger("unbraid")
     handler = _StandardError()
     log.addHandler(handler)
