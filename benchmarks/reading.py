@@ -63,15 +63,19 @@ def write(name, length, folder):
 
 def convert(path, length):
     """Run the whole command: its wall-clock seconds, CPU seconds and peak megabytes."""
-    command = [sys.executable, "-c", "from unbraid.cli.main import main; main()", "convert", str(path)]
+    output = path.with_name("messages.jsonl")
+    program = [sys.executable, "-c", "from unbraid.cli.main import main; main()"]
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    written = sum(block.count(b"\n") for block in iter(lambda: process.stdout.read(2**16), b""))
+    process = subprocess.Popen([*program, "convert", path, "-o", output], stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    if status or written != length:
-        sys.exit(f"convert gave {written:,} of {length:,} messages, with status {status}")
+    seconds = time.perf_counter() - start
+    if status:
+        sys.exit(f"convert failed on {path}")
+    with output.open("rb") as file:
+        if sum(1 for _ in file) != length:
+            sys.exit(f"convert did not give all {length:,} messages of {path}")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak_bytes / 10**6
+    return seconds, usage.ru_utime + usage.ru_stime, peak_bytes / 10**6
 
 
 def speed(arguments, folder):

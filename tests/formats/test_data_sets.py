@@ -1,10 +1,13 @@
 import json
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from unbraid.errors import InputError
 from unbraid.formats import read
+from unbraid.formats.times import from_epoch
 from unbraid.message import Message
 
 
@@ -144,6 +147,18 @@ def test_dicts_and_messages():
     first, second = read(iter(items))
     assert (first.channel, first.time, second) == ("chat", "2024-03-09T00:00:00", items[1])
     assert list(read([])) == []
+
+
+def test_the_callers_messages_are_left_as_they_were():
+    own = Message("a")
+    assert len({message.id for message in read([own, own])}) == 2
+    assert own == Message("a")
+
+
+@given(st.integers(-(10**9), 4 * 10**9), st.integers(0, 999_999))
+def test_epoch_times_agree_with_the_standard_library(seconds, microseconds):
+    expected = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds, microseconds=microseconds)
+    assert from_epoch(seconds + microseconds / 10**6) == expected.isoformat()
 
 
 def test_data_frame():

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from unbraid.formats.context import Context
 from unbraid.formats.source import Source
 from unbraid.formats.speakers import Speakers
+from unbraid.formats.times import time_of_day
 from unbraid.message import Message
 
 OFFSET = r"(?:\d{1,3}:)?\d\d?:\d\d?(?:[.,]\d{1,9})?"
@@ -60,8 +61,7 @@ def seconds(offset: str) -> float:
 def offset_time(offset: float) -> str:
     """Time from the start of a recording, written as a clock time."""
     whole, milliseconds = divmod(round(offset * 1000), 1000)
-    clock = f"{whole // 3600 % 24:02}:{whole // 60 % 60:02}:{whole % 60:02}"
-    return f"{clock}.{milliseconds:03}" if milliseconds else clock
+    return time_of_day(whole) + ("." + str(milliseconds).zfill(3) if milliseconds else "")
 
 
 def read_cues(source: Source, timing: re.Pattern[str], context: Context | None = None) -> Iterator[Cue]:
@@ -108,7 +108,8 @@ def read_turns(
     source: Source, context: Context, timing: re.Pattern[str], names_persist: bool
 ) -> Iterator[Message]:
     """With `names_persist`, as in subtitles, a name holds until another voice is marked."""
-    speakers = Speakers(_possible_labels(read_cues(source, timing)))
+    has_voices = _VOICE.search(source.head) is not None
+    speakers = Speakers(() if has_voices else _possible_labels(read_cues(source, timing)))
     turns: deque[_Turn] = deque()
     for cue in _without_rolling(read_cues(source, timing, context)):
         utterance = found[1] if (found := _UTTERANCE.fullmatch(cue.identifier)) else None
@@ -134,10 +135,9 @@ def read_turns(
 
 def _possible_labels(cues: Iterable[Cue]) -> Iterator[str]:
     for cue in cues:
-        if cue.lines and "<v" not in cue.lines[0]:
-            for line in map(_plain, cue.lines):
-                marker = _NEW_VOICE.match(line)
-                yield line[marker.end() :] if marker else line
+        for line in map(_plain, cue.lines):
+            marker = _NEW_VOICE.match(line)
+            yield line[marker.end() :] if marker else line
 
 
 def _begun(turns: Iterable[_Turn], part: _Turn) -> _Turn | None:
@@ -176,7 +176,7 @@ def _voices(cue: Cue, speakers: Speakers) -> Iterator[tuple[str | None, bool, st
             parts.append((speaker, bool(marker), []))
         parts[-1][2].append(text)
     for name, text in zip(voiced[::2], voiced[1::2], strict=True):
-        parts.append((html.unescape(name).strip() or None, True, [_plain(text)]))
+        parts.append((html.unescape(name).strip() or None, True, [_plain(text.replace("</v>", ""))]))
     for speaker, is_new_voice, lines in parts:
         if text := " ".join(" ".join(lines).split()):
             yield speaker, is_new_voice, text
@@ -186,8 +186,9 @@ def _without_rolling(cues: Iterable[Cue]) -> Iterator[Cue]:
     """Automatic captions show each line again above the next, and once more for an instant."""
     previous = ""
     for cue in cues:
-        repeats = bool(cue.lines) and _plain(cue.lines[0]) == previous and "<v" not in cue.lines[0]
-        previous = _plain(cue.lines[-1]) if cue.lines else ""
-        if repeats and (len(cue.lines) > 1 or seconds(cue.end) - seconds(cue.start) < 0.1):
-            del cue.lines[0]
+        lines = cue.lines
+        if lines and "<v" not in lines[0]:
+            repeats, previous = _plain(lines[0]) == previous, _plain(lines[-1])
+            if repeats and (len(lines) > 1 or seconds(cue.end) - seconds(cue.start) < 0.1):
+                del lines[0]
         yield cue

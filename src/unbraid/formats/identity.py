@@ -7,7 +7,6 @@ from operator import attrgetter
 from typing import Any
 
 from unbraid.formats import limits
-from unbraid.formats.context import Context
 from unbraid.formats.source import Source
 from unbraid.ledger import Ledger
 from unbraid.message import Message
@@ -33,6 +32,12 @@ def assembled(values: Iterable[Any], changes: Mapping[str, Any]) -> Message:
 def amended(message: Message, **changes: Any) -> Message:
     """`dataclasses.replace`, fast enough to run on every message."""
     return assembled(field_values(message), changes)
+
+
+def complete(message: Message, id: str, channel: str) -> None:
+    """Fill in a message that a reader has just made and no one else has seen, which spares a copy."""
+    _SLOTS["id"](message, id)
+    _SLOTS["channel"](message, channel)
 
 
 def fingerprint(speaker: str | None, time: str | None, text: str) -> str:
@@ -61,20 +66,19 @@ class Ids:
             self._seen[key] = str(number)
         return f"{content}-{number}"
 
-    def is_new(self, message: Message, content: str, source: Source, context: Context) -> bool:
-        """Note a platform's own id. A repeat is skipped; two messages under one id are an error."""
-        key = f"{message.channel}\0{message.id}"
+    def is_new(self, channel: str, id: str, content: str, source: Source) -> bool:
+        """Note a platform's own id. Two different messages under one id are an error."""
+        key = f"{channel}\0{id}"
         earlier = self._seen.get(key)
         if earlier is None:
             self._seen[key] = content
             return True
         if earlier != content and not earlier.isdigit():
             raise source.error(
-                f"duplicate id {message.id!r}: an earlier, different message in this channel has it too. "
+                f"duplicate id {id!r}: an earlier, different message in this channel has it too. "
                 "Make the ids unique, name the column that tells channels apart (--column channel=NAME), "
                 "or have ids derived (--column id=)."
             )
-        context.skip("repeated messages")
         return False
 
 

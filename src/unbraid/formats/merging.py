@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from unbraid.errors import InputError
 from unbraid.formats.context import Context
-from unbraid.formats.identity import Ids, amended, checked, fingerprint
+from unbraid.formats.identity import Ids, amended, checked, complete, fingerprint
 from unbraid.formats.inputs import Input
 from unbraid.formats.source import Source
 from unbraid.formats.spool import Spool, packed, unpacked
@@ -46,7 +46,8 @@ def merge(inputs: list[Input], context: Context) -> Iterator[Message]:
         ids = Ids()
         for message in messages:
             id = message.id or ids.derive(channel, fingerprint(message.speaker, message.time, message.text))
-            yield amended(message, id=id, channel=channel)
+            complete(message, id, channel)
+            yield message
 
 
 class _Store:
@@ -61,7 +62,8 @@ class _Store:
         for message in each.messages(context):
             message = checked(message, each.source)
             content = fingerprint(message.speaker, message.time, message.text)
-            if message.id and not ids.is_new(message, content, each.source, context):
+            if message.id and not ids.is_new(message.channel, message.id, content, each.source):
+                context.skip("repeated messages")
                 continue
             if message.id.startswith(content):  # derived here or in an earlier run
                 message = amended(message, id="")

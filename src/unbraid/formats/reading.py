@@ -9,7 +9,7 @@ from typing import Any
 
 from unbraid.errors import InputError, UnbraidError
 from unbraid.formats.context import Context, ReadOptions, Summary
-from unbraid.formats.identity import DEFAULT_CHANNEL, Ids, amended, checked, fingerprint
+from unbraid.formats.identity import DEFAULT_CHANNEL, Ids, checked, complete, fingerprint
 from unbraid.formats.inputs import Input, from_lines, from_memory, from_paths
 from unbraid.formats.records import COLUMN_FIELDS
 from unbraid.formats.registry import reader_named
@@ -144,13 +144,11 @@ def _identified(only: Input, context: Context) -> Iterator[Message]:
         message = checked(message, only.source)
         content = fingerprint(message.speaker, message.time, message.text)
         channel = message.channel or only.source.title or DEFAULT_CHANNEL
-        if not message.id:
-            yield amended(message, id=ids.derive(channel, content), channel=channel)
+        if message.id and not ids.is_new(channel, message.id, content, only.source):
+            context.skip("repeated messages")
             continue
-        if not message.channel:
-            message = amended(message, channel=channel)
-        if ids.is_new(message, content, only.source, context):
-            yield message
+        complete(message, message.id or ids.derive(channel, content), channel)
+        yield message
 
 
 def _check(options: ReadOptions) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from unbraid.formats.calendars import Calendar, date_within
 from unbraid.formats.context import Context
+from unbraid.formats.identity import amended
 from unbraid.formats.source import Source
 from unbraid.formats.spool import Spool
 from unbraid.formats.times import instant
@@ -85,7 +86,7 @@ def read_records(
     header: tuple[Any, ...] = ()
     for record in records():
         if isinstance(record, Message):
-            yield record
+            yield amended(record)  # a copy, since the reading fills in ids
             continue
         header = tuple(record)
         columns = layouts(header)

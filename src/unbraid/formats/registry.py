@@ -45,7 +45,7 @@ class Reader(Protocol):
         """Decide from `source.head` or, for a folder or archive, from `source.files`."""
 
     def read(self, source: Source, context: Context) -> Iterable[Message]:
-        """Give the messages in true order. An empty `id` or `channel` is filled in later."""
+        """Give new messages, in true order. An empty `id` or `channel` is filled in later."""
 
 
 def format_names() -> list[str]:

@@ -9,8 +9,9 @@ from unbraid.ledger import scratch_database
 from unbraid.message import Message
 
 
-def packed(message: Message) -> bytes:
-    return marshal.dumps(field_values(message))
+def packed(message: Message) -> bytearray:
+    # sqlite3 binds a bytearray or a str directly, and looks for an adapter for bytes or None.
+    return bytearray(marshal.dumps(field_values(message)))
 
 
 def unpacked(data: bytes, **changes: Any) -> Message:
@@ -28,7 +29,7 @@ class Spool:
 
     def add(self, key: str, order: tuple[float | str, float], message: Message) -> bool:
         """False, and nothing changes, if `key` is already taken."""
-        row = (key, *order, message.id, message.thread_root, packed(message))
+        row = (key, *order, message.id, message.thread_root or "", packed(message))
         return self._database.execute("INSERT OR IGNORE INTO messages VALUES (?,?,?,?,?,?)", row).rowcount > 0
 
     def get(self, key: str) -> Message | None:
@@ -37,13 +38,13 @@ class Spool:
 
     def replace(self, key: str, message: Message) -> None:
         """The message keeps its place."""
-        row = (message.thread_root, packed(message), key)
+        row = (message.thread_root or "", packed(message), key)
         self._database.execute("UPDATE messages SET root = ?, data = ? WHERE key = ?", row)
 
     def drain(self) -> Iterator[Message]:
         """Give out everything and become empty."""
         rows = self._database.execute(
-            "SELECT data, id, root IS NULL AND id IN (SELECT root FROM messages WHERE root IS NOT NULL) "
+            "SELECT data, id, root = '' AND id IN (SELECT root FROM messages WHERE root != '') "
             "FROM messages ORDER BY major, minor, rowid"
         )
         for data, id, is_root in rows:

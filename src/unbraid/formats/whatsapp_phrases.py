@@ -80,7 +80,7 @@ def classify(body: str, marks_notices: bool, marked_line: bool) -> tuple[str, st
     marked = marks_notices and body.startswith("\u200e")
     text = (_MENTION.sub(r"@\1", body) if "\u2068" in body else body).strip(MARKS + " \t\n")
     plain = without_marks(text)
-    if not plain or _PLACEHOLDER.fullmatch(plain) or _LOCATION.match(plain):
+    if not plain or _PLACEHOLDER.fullmatch(plain) or ("https:" in plain and _LOCATION.match(plain)):
         return "media", plain
     if len(plain) < 80 and _DELETED.fullmatch(plain):
         return "deleted", plain

@@ -131,14 +131,14 @@ def _layout(source: Source) -> _Layout | None:
                 and bool(found["start"]) == found["end"].startswith("]")
                 and (clock := _clock(found["clock"]))
             ):
-                return _Layout(pattern, _shape(found, clock))
+                return _Layout(pattern, _Shape(*_shape(found, clock)))
     return None
 
 
-def _shape(header: re.Match[str], clock: str) -> _Shape:
+def _shape(header: re.Match[str], clock: str) -> tuple[str, str, str, int, bool]:
     start, end, written_date, written_clock = header.group("start", "end", "date", "clock")
     has_words = not (written_clock[0].isdigit() and written_clock[-1].isdigit())
-    return _Shape(start, end.strip(), _date_shape(written_date), len(clock), has_words)
+    return start, end.strip(), _date_shape(written_date), len(clock), has_words
 
 
 @lru_cache(maxsize=1024)
@@ -147,6 +147,7 @@ def _date_shape(written: str) -> str:
     return re.sub(r"\w+\.?(?= )|\w", "", re.sub(r"\d{4}", "#", written))
 
 
+@lru_cache(maxsize=2048)
 def _clock(written: str) -> str:
     try:
         return clock_time(written)
