@@ -66,6 +66,12 @@ def test_namesake_channels_stay_apart(save):
     assert [message.channel for message in read(paths)] == ["ops", "ops (8)"]
 
 
+def test_another_platform_may_use_the_same_ids(save):
+    telegram = {"name": "ops", "type": "private_group", "id": 7, "messages": [{"id": 901, "text": "hi"}]}
+    paths = [save(export(said("901")), "a"), save(telegram, "b")]
+    assert [message.channel for message in read(paths)] == ["ops", "ops (7)"]
+
+
 def test_old_csv(fields):
     table = 'Author;Date;Content;Attachments;\n"tomo#1234";"09-Mar-24 05:01 PM";"";"https://x/a.png?ex=1";\n'
     assert fields(table, "channel time kind text", name="Shed - ops [123456789].csv") == [

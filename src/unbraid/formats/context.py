@@ -52,7 +52,9 @@ class Context:
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
         self.summary = Summary()
-        self._channel_names: dict[str, str] = {}
+        self.format = ""
+        """That of the input in hand."""
+        self._channel_names: dict[tuple[str, str], str] = {}
         self.known_channels: set[str] = set()
         self._warned: set[str] = set()
 
@@ -80,11 +82,12 @@ class Context:
         """Name a channel so that namesakes stay apart and a renamed one stays whole."""
         if not platform_id:
             return name
-        if platform_id not in self._channel_names:
+        key = (self.format, platform_id)
+        if key not in self._channel_names:
             unique = f"{name} ({platform_id})" if name in self.known_channels else name or platform_id
-            self._channel_names[platform_id] = unique
+            self._channel_names[key] = unique
             self.known_channels.add(unique)
-        return self._channel_names[platform_id]
+        return self._channel_names[key]
 
     def wants(self, channel: str) -> bool:
         """Whether the user asked for this channel. A reader may use it to save work."""

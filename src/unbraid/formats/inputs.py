@@ -63,6 +63,7 @@ class Input:
         if self.format is None:
             yield from self.read(self.source, context)
             return
+        context.format = self.format
         context.summary.formats[self.format] += 1
         with self.source.expecting(self.format):
             yield from self.read(self.source, context)

@@ -32,7 +32,10 @@ def recognises(source: Source) -> bool:
     turns = sum(counts.values())
     # Settings and mail headers are `key: value` too, but there no key comes back.
     recurs = turns > len(counts) or (turns == len(lines) > 1 and not any(map(str.islower, counts)))
-    return recurs and turns >= len(lines) / 6 and not source.head.lstrip().startswith(("{", "<"))
+    # So is source code, where such lines are few and in lower case.
+    lower_case = sum(count for name, count in counts.items() if name.islower())
+    least_share = 1 / 2 if 2 * lower_case > turns else 1 / 6
+    return recurs and turns >= least_share * len(lines) and not source.head.lstrip().startswith(("{", "<"))
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
