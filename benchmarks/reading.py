@@ -28,7 +28,6 @@ TIMED = [
     "CSV",
     SLACK,
     "Discord JSON",
-    "Discord CSV",
     "Telegram",
     "Matrix",
     "WhatsApp, Android",
@@ -37,7 +36,6 @@ TIMED = [
     "Zoom chat, cloud",
     "Plain transcript",
     "Role/content",
-    "ConvoKit",
 ]
 
 

@@ -14,10 +14,10 @@ from unbraid.message import Message
 
 _TIME = r"(?:(?P<date>\d{4}-\d\d-\d\d) )?(?P<clock>\d\d?:[0-5]\d:[0-5]\d)"
 _LOCAL = re.compile(
-    rf"{_TIME}\s+(?:From|Von|De|Van|Da|Od|От|Från|Fra)\s+(?P<people>.{{1,300}}?)(?:\s?:\s*$|\s:\s|:\t)"
+    rf"{_TIME}\s+(?:From|Von|De|Van|Da|Od|От|Från|Fra)\s++(?P<people>.{{1,300}}?)(?:\s?:\s*$|\s:\s|:\t)"
     r"(?P<text>.*)"
 )
-_LOCAL_ONE_LINE = re.compile(rf"{_TIME}\s+From\s+(?P<people>.{{1,300}}?): (?P<text>.*)")
+_LOCAL_ONE_LINE = re.compile(rf"{_TIME}\s+From\s++(?P<people>.{{1,300}}?): (?P<text>.*)")
 _CLOUD = re.compile(rf"{_TIME} *\t\s?(?P<people>[^\t]{{1,200}}?)\s?:(?: *\t|\s*$)(?P<text>.*)")
 _TO = r"\s+(?:to|an|à|a|para|aan|naar|do|till|til|кому)\s+"
 _EVERYONE = (
