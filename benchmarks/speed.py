@@ -81,6 +81,8 @@ def cost(options: argparse.Namespace) -> None:
             each = analyze(irc_log(options, TRIAL_LINES), model).seconds / TRIAL_LINES
             lines = min(lines, max(TRIAL_LINES, int(round(options.patience / each, -3))))
         runs[model] = lines, analyze(irc_log(options, lines), model)
+        if model == "lite":  # The command runs it in processes, and the library on threads.
+            runs["unbraid.stream(model='lite')"] = lines, measure(*PROBE, "library", log, model)
         if model == "default":
             runs["default --tasks threads"] = lines, analyze(log, model, "--tasks", "threads")
 

@@ -10,6 +10,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,10 @@ def encoder(log: str) -> dict[str, float]:
     return {"texts": sum(map(len, map_on_threads(load_encoder().encode, batches)))}
 
 
+def library(log: str, model: str) -> dict[str, float]:
+    return {"records": sum(1 for _ in unbraid.stream(log, model=model))}
+
+
 class Stopwatch:
     """Charges each moment to the innermost stage that is running."""
 
@@ -90,6 +95,9 @@ def stages(log: str, model: str) -> dict[str, float]:
         watch.watch(type(loaded), method, task)
     pipeline = Pipeline([loaded])
     watch.watch(pipeline, "decide", "decoding")
+    # Imports and the opening of graphs belong to start-up.
+    list(pipeline.run(islice(unbraid.read(log), 20), lambda windows: map(pipeline.decide, windows)))
+    watch.seconds.clear()
     with watch.stage("reading"):
         messages = list(unbraid.read(log))
     with watch.stage("cutting and joining"):
@@ -136,7 +144,7 @@ def accuracy(data: str, split: str, model: str) -> dict[str, float]:
 
 
 PROBES: dict[str, Callable[..., Any]] = {
-    probe.__name__: probe for probe in (machine, bert, encoder, stages, live, accuracy)
+    probe.__name__: probe for probe in (machine, bert, encoder, library, stages, live, accuracy)
 }
 
 if __name__ == "__main__":

@@ -125,16 +125,17 @@ def test_a_full_disk_keeps_the_earlier_output_and_the_run_resumes(command, tmp_p
 
 
 def test_a_killed_run_resumes(command, tmp_path):
-    source, output = write_chat(tmp_path / "chat.jsonl", chat(4000)), tmp_path / "out.jsonl"
-    arguments, partial = ["analyze", source, *RULES, "-o", output], tmp_path / ".out.jsonl.partial"
-    with start(*arguments) as process:
+    source, output = write_chat(tmp_path / "chat.jsonl", chat(2500)), tmp_path / "out.jsonl"
+    arguments, partial = ["analyze", source, "--model", "lite"], tmp_path / ".out.jsonl.partial"
+    with start(*arguments, "-o", output) as process:
         while process.poll() is None and not (partial.exists() and partial.stat().st_size):
             time.sleep(0.002)
         process.kill()
+        process.stderr.read()  # Which ends only when the workers have gone too.
     if output.exists():
         pytest.skip("the run ended before it could be killed")
-    assert "Resuming" in command(*arguments)[2]
-    assert output.read_text() == command("analyze", source, *RULES, "--to", "jsonl")[1]
+    assert "Resuming" in command(*arguments, "-o", output)[2]
+    assert unbraid.load(output).messages == unbraid.analyze(source, model="lite").messages
     assert sorted(tmp_path.iterdir()) == [source, output]
 
 

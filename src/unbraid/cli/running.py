@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -37,6 +38,7 @@ def analyzed(
     Use it as `with analyzed(inputs, models, output) as records, open_output(output) as file`: the notes
     that let an interrupted run resume are then removed only once the output is in place.
     """
+    from unbraid.engine.forking import decide_in_processes, gains_from_forking
     from unbraid.engine.journal import Journal
 
     placement = placement or Placement()
@@ -56,6 +58,8 @@ def analyzed(
 
             cluster = on_cluster(settings, workers=placement.workers, scheduler=placement.scheduler)
             decider = stack.enter_context(cluster)
+        elif gains_from_forking(pipeline):
+            decider = partial(decide_in_processes, pipeline)
         if output is not None and is_replaceable(output):
             decider = stack.enter_context(Journal(output, settings.fingerprint(), decider))
         records = stack.enter_context(closing(pipeline.run(reading, decider)))

@@ -9,6 +9,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from unbraid.engine.batches import Batch, batches
 from unbraid.engine.joining import Decision
 from unbraid.engine.parallel import map_in_order
 from unbraid.engine.settings import Settings
@@ -16,8 +17,8 @@ from unbraid.errors import ModelError, UnbraidError, require_extra
 from unbraid.pipeline import Decider, Pipeline
 from unbraid.window import Window
 
-TASK_MESSAGES = 512
-"""Windows are sent in batches of at least this many messages, so that tiny channels share a task."""
+TASK_MESSAGES = 1024
+"""The context at the edges of a task is encoded twice, so tasks are several windows long."""
 CONNECT_SECONDS = 10
 
 log = logging.getLogger(__name__)
@@ -68,38 +69,19 @@ def _decide_remotely(client: Any, settings: Settings, windows: Iterable[Window])
         log.warning("The scheduler has no workers yet. Waiting; start some with `dask worker ADDRESS`.")
         client.wait_for_workers(1)
 
-    def submit(batch: "_Batch") -> Any:
+    def submit(batch: Batch) -> Any:
         return client.submit(_decide_batch, settings, fingerprint, batch, pure=False)
 
+    jobs = batches(windows, TASK_MESSAGES)
     # Asked again as the run goes on, because workers come and go.
-    for decided in map_in_order(submit, _batches(windows), lambda: 2 * sum(client.nthreads().values()) + 2):
+    for decided in map_in_order(submit, jobs, lambda: 2 * sum(client.nthreads().values()) + 2):
         yield from decided
 
 
-class _Batch:
-    """Not a list or a dataclass, which Dask would search for futures message by message."""
-
-    def __init__(self) -> None:
-        self.windows: list[Window] = []
-        self.size = 0
-
-
-def _batches(windows: Iterable[Window]) -> Iterator[_Batch]:
-    batch = _Batch()
-    for window in windows:
-        batch.windows.append(window)
-        batch.size += window.stop - window.start
-        if batch.size >= TASK_MESSAGES:
-            yield batch
-            batch = _Batch()
-    if batch.windows:
-        yield batch
-
-
-def _decide_batch(settings: Settings, fingerprint: str, batch: _Batch) -> list[list[Decision]]:
+def _decide_batch(settings: Settings, fingerprint: str, batch: Batch) -> list[list[Decision]]:
     with _loading:
         pipeline = _pipeline(settings, fingerprint)
-    return [pipeline.decide(window) for window in batch.windows]
+    return [pipeline.decide(window) for window in batch.windows()]
 
 
 @lru_cache(maxsize=2)

@@ -100,7 +100,8 @@ def _thread_lines(thread: Thread, continued: bool, page: _Page) -> Iterator[str]
 def _utterance(message: AnalyzedMessage, parent: AnalyzedMessage | None, directly_below: bool) -> str:
     link = [PLAIN_NAMES.get(message.relation, message.relation)] if message.relation else []
     if parent and parent.speaker and not directly_below and parent.speaker != message.speaker:
-        link.append(f"to {parent.speaker}")
+        addressed = message.text.lstrip("@").startswith(parent.speaker)
+        link += [] if addressed else [f"to {parent.speaker}"]
     label = for_terminal_line(f"{message.speaker or ''} {'(' + ', '.join(link) + ')' if link else ''}")
     text = for_terminal(message.text).expandtabs(4).strip() or f"[{_placeholder(message)}]"
     if message.kind == "action":
