@@ -152,7 +152,7 @@ def scaling(options: argparse.Namespace) -> None:
         rows = []
         for shape in speed_logs.SHAPES:
             # A tenfold step shows a quadratic shape just as well at a smaller size.
-            small = options.small if shape == speed_logs.ORDINARY else options.small // 10
+            small = options.small if shape == speed_logs.ORDINARY else options.small // 20
             few, many = (
                 analyze(speed_logs.write_invented(options.scratch / "chat.jsonl", shape, size), model)
                 for size in (small, 10 * small)

@@ -45,8 +45,10 @@ def _with_status_line(items: Iterable[T], reading: "Reading") -> Iterator[T]:
     for count, item in enumerate(items, 1):
         if (now := time.monotonic()) >= due:
             due = now + _REFRESH_SECONDS
+            # Reading runs ahead of the results.
+            fraction = (reading.progress or 0) * count / max(count, reading.summary.messages)
             # The cursor returns to the margin, so results on the same terminal start in the right place.
-            sys.stderr.write(f"{CLEAR_LINE}{describe(count, now - started, reading.progress)}\r")
+            sys.stderr.write(f"{CLEAR_LINE}{describe(count, now - started, fraction)}\r")
             sys.stderr.flush()
         yield item
     sys.stderr.write(CLEAR_LINE)

@@ -85,11 +85,11 @@ class Cutter:
             if channel and len(channel.waiting) > spare and not (spare and channel.whole):
                 yield self._take(each, len(channel.waiting) - spare)
 
-    def peek(self, name: str, last: int | None = None) -> Stretch:
+    def peek(self, name: str, last: int | None = None, *, behind: int = 0) -> Stretch:
         """The stretch of a channel's waiting messages, or of the last few. They go on waiting."""
         channel = self._active[name]
         positions = channel.waiting[-last:] if last else channel.waiting[:]
-        messages = channel.messages[-len(positions) - BEHIND :]
+        messages = channel.messages[-len(positions) - behind :]
         return Stretch(messages, len(messages) - len(positions), positions)
 
     def _activate(self, message: Message) -> _Channel:

@@ -12,6 +12,9 @@ from unbraid.message import AnalyzedMessage, Message
 from unbraid.models.base import TASKS
 from unbraid.window import AHEAD
 
+GUESS_CONTEXT = 64
+"""A provisional answer looks back only as far as a parent can be, which makes it quicker."""
+
 
 class Follower:
     """The incremental form of `unbraid.analyze`, with the same options.
@@ -51,7 +54,7 @@ class Follower:
         records = []
         for channel, count in self._unguessed.items():
             guesses = self._guesses.setdefault(channel, [])
-            guesses += self._pipeline.decide(self._cutter.peek(channel, count).window())
+            guesses += self._pipeline.decide(self._cutter.peek(channel, count, behind=GUESS_CONTEXT).window())
             records += self._joiner.draft().join(self._cutter.peek(channel).core, guesses)[-count:]
         self._unguessed.clear()
         return records
