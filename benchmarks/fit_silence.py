@@ -14,7 +14,7 @@ from unbraid.questions.finding import find_questions
 from unbraid.questions.silence import HORIZON, Signs, read_signs
 
 
-def main(data: str, name: str = "lite") -> None:
+def main(data: str, name: str = "default") -> None:
     model, signs, silent = load_model(name), [], []
     for log in load_corpus("irc", Path(data), "train"):
         records = predicted_records(model, log)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from unbraid.chunks.layout import Passage, cut
 from unbraid.chunks.limits import Limit, choose_limit
@@ -31,6 +32,7 @@ class Chunk:
     channel: str
     thread: str
     title: str
+    """That of its thread; in a single conversation, its own."""
     text: str
     messages: tuple[str, ...]
     """The ids of the messages in `text`, not counting the quoted opening."""
@@ -62,30 +64,37 @@ def _chunks(messages: Iterable[AnalyzedMessage], limit: Limit) -> Iterator[Chunk
         key = json.dumps([run[0].channel, run[0].thread])
         earlier = openings.get(key)
         if earlier is None:
-            openings[key] = _opening(run)
-        for passage in cut(run, limit, earlier or openings[key], resumed=earlier is not None):
-            yield _chunk(passage)
+            openings[key] = json.dumps([_opening(run), title(run)])
+        opening, thread_title = json.loads(openings[key])
+        for passage in cut(run, limit, opening, resumed=earlier is not None):
+            yield _chunk(passage, title(passage.messages) if run[0].single_thread else thread_title)
+
+
+class _Run(NamedTuple):
+    began: int
+    spoke: int
+    messages: list[AnalyzedMessage]
 
 
 def _runs(messages: Iterable[AnalyzedMessage]) -> Iterator[list[AnalyzedMessage]]:
     """Each thread's messages, in several runs only if it is revived or very long."""
     counts: dict[str, int] = defaultdict(int)
-    # For each channel, the unfinished threads with when they last spoke, the quietest first.
-    unfinished: dict[str, dict[str, tuple[int, list[AnalyzedMessage]]]] = defaultdict(dict)
+    # For each channel, its unfinished threads, the quietest first.
+    unfinished: dict[str, dict[str, _Run]] = defaultdict(dict)
     for message in messages:
         counts[message.channel] += 1
         now, threads = counts[message.channel], unfinished[message.channel]
-        _, run = threads.pop(message.thread, (now, []))
+        began, _, run = threads.pop(message.thread, _Run(now, now, []))
         if len(run) >= LONGEST_RUN and (message.topic != run[-1].topic or len(run) >= 2 * LONGEST_RUN):
             yield run
             run = []
         run.append(message)
-        threads[message.thread] = now, run
+        threads[message.thread] = _Run(began, now, run)
         quietest = next(iter(threads))
-        if now - threads[quietest][0] >= QUIET:
-            yield threads.pop(quietest)[1]
+        if now - threads[quietest].spoke >= QUIET:
+            yield threads.pop(quietest).messages
     for threads in unfinished.values():
-        yield from (run for _, run in threads.values())
+        yield from (run.messages for run in sorted(threads.values()))
 
 
 def _opening(run: Sequence[AnalyzedMessage]) -> str:
@@ -94,14 +103,14 @@ def _opening(run: Sequence[AnalyzedMessage]) -> str:
     return shorten(f"{first.speaker}: {first.text}" if first.speaker else first.text, 300)
 
 
-def _chunk(passage: Passage) -> Chunk:
+def _chunk(passage: Passage, heading: str) -> Chunk:
     messages, first = passage.messages, passage.messages[0]
     times = [message.time for message in messages if message.time]
     return Chunk(
         id=hashlib.sha256(json.dumps([first.channel, first.id, passage.piece]).encode()).hexdigest()[:32],
         channel=first.channel,
         thread=first.thread,
-        title=title(messages),
+        title=heading,
         text=passage.text,
         messages=tuple(message.id for message in messages),
         speakers=tuple(dict.fromkeys(message.speaker for message in messages if message.speaker)),

@@ -16,7 +16,7 @@ def questions(
         str | None, Option(metavar="FORM", help="text, jsonl or csv. By default the suffix of -o decides.")
     ] = None,
     everything: Annotated[
-        bool, Option("--all", "--answered", help="List the answered, withdrawn and unclear ones too.")
+        bool, Option("--all", "--answered", help="List the answered and withdrawn ones too.")
     ] = False,
     wait: Annotated[
         float,

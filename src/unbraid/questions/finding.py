@@ -12,13 +12,13 @@ from unbraid.message import AnalyzedMessage, Message
 from unbraid.questions.silence import HORIZON, Signs, chance_of_silence, read_signs
 from unbraid.questions.wording import is_answer, is_request, is_withdrawal
 
-Status = Literal["open", "too-recent", "unclear", "withdrawn", "answered"]
+Status = Literal["open", "too-recent", "withdrawn", "answered"]
 
 WAIT_MINUTES = 15.0
 _WAIT_MESSAGES = 40
 """A busy channel has moved on after this many messages, however few minutes they took."""
 _WAIT_MESSAGES_WITHOUT_TIMES = 5
-_SURE_ENOUGH = 0.5
+_DOUBTFUL = 0.3
 _ANSWER = "question-answer_pair"
 _QUESTIONS_BACK = ("clarification_question", "q-elab")
 
@@ -29,7 +29,7 @@ class Question:
 
     message: AnalyzedMessage
     status: Status
-    """`unclear`: its thread holds no reply, but what follows suggests one. `withdrawn`: "never mind"."""
+    """`withdrawn`: the asker wrote "never mind", or solved it alone."""
     confidence: float
     """With no reply, the probability that there truly is none; otherwise that of the reply's link."""
     replies: int
@@ -55,6 +55,8 @@ def find_questions(
 class Request:
     message: AnalyzedMessage
     position: int
+    owns_thread: bool
+    """If not, only the messages that descend from it count as replies."""
     replies: int = 0
     reply_confidence: float = 0.0
     answer: AnalyzedMessage | None = None
@@ -67,9 +69,14 @@ class Request:
             return
         self.replies += 1
         self.reply_confidence = max(self.reply_confidence, _link_confidence(message))
-        better = self.answer is None or (message.relation == _ANSWER != self.answer.relation)
+        better = self.answer is None or (
+            self._answers_directly(message) and not self._answers_directly(self.answer)
+        )
         if better and (message.kind == "media" or is_answer(message.text, self.message.speaker)):
             self.answer = message
+
+    def _answers_directly(self, message: AnalyzedMessage) -> bool:
+        return message.relation == _ANSWER and message.parent == self.message.id
 
 
 @dataclass
@@ -81,7 +88,7 @@ class _Channel:
     """The requests that fewer than `HORIZON` messages have followed."""
     by_thread: dict[str, Request] = field(default_factory=dict)
     by_message: dict[str, Request] = field(default_factory=dict)
-    """In a single conversation: the request that each message descends from, until it is answered."""
+    """The requests themselves, and what descends from an unanswered one that does not own its thread."""
 
     def add(self, message: AnalyzedMessage) -> Request | None:
         """The request that `message` makes, if it makes a new one."""
@@ -97,15 +104,16 @@ class _Channel:
         earlier = self.by_message.get(message.parent or "") or self.by_thread.get(message.thread)
         if earlier is not None and not _asks_anew(message, earlier):
             earlier.hear(message)
-            if earlier.answer is None and message.single_thread:
+            if earlier.answer is None and not earlier.owns_thread:
                 self.by_message[message.id] = earlier
             return None
-        if not (self._takes_initiative(message) and is_request(message.text)):
+        owns_thread = earlier is None and not message.single_thread and self._takes_initiative(message)
+        if not ((owns_thread or _is_loosely_linked(message)) and is_request(message.text)):
             return None
-        request = Request(message, self.count)
+        request = Request(message, self.count, owns_thread)
         self.watched.append(request)
         self.by_message[message.id] = request
-        if not message.single_thread:
+        if owns_thread:
             self.by_thread[message.thread] = request
         return request
 
@@ -116,7 +124,7 @@ class _Channel:
 
     def _takes_initiative(self, message: AnalyzedMessage) -> bool:
         """False for a question back to somebody else, such as a helper's "which version?"."""
-        if message.parent is None or message.single_thread:
+        if message.parent is None:
             return True
         others = (m for m in self.recent if m.thread == message.thread and m.kind not in ("system", "bot"))
         opener = next(others)
@@ -156,8 +164,6 @@ class RequestTracker:
             status = "withdrawn"
         elif self._is_recent(request, end, wait_minutes):
             status = "too-recent"
-        elif not request.replies and confidence < _SURE_ENOUGH:
-            status = "unclear"
         return Question(
             message=message,
             status=status,
@@ -177,11 +183,17 @@ class RequestTracker:
         return waited < wait_minutes * 60 and followed_by < _WAIT_MESSAGES * wait_minutes / WAIT_MINUTES
 
 
+def _is_loosely_linked(message: AnalyzedMessage) -> bool:
+    """Its link is doubtful, or it is in a single conversation, where even a new subject has a parent."""
+    return message.single_thread or _link_confidence(message) < _DOUBTFUL
+
+
 def _asks_anew(message: AnalyzedMessage, earlier: Request) -> bool:
-    """In a single conversation everything has a parent, even a question about something else."""
-    if not message.single_thread or message.relation in _QUESTIONS_BACK:
-        return False
-    return not same_person(message, earlier.message) and is_request(message.text)
+    if earlier.answer is None:
+        asks_back = message.single_thread and message.relation in _QUESTIONS_BACK
+        if asks_back or same_person(message, earlier.message):
+            return False
+    return _is_loosely_linked(message) and is_request(message.text)
 
 
 def same_person(one: Message, other: Message) -> bool:

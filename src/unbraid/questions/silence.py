@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from unbraid.features.mentions import NOBODY, find_mentions
 from unbraid.message import AnalyzedMessage
-from unbraid.questions.wording import is_thanks
 
 HORIZON = 60
 """How many of the following messages are looked at."""
@@ -20,8 +19,6 @@ class Signs(NamedTuple):
 
     named: float
     """Somebody names the asker."""
-    conversing: float
-    """The asker goes on to address or thank somebody."""
     elsewhere: float
     """The asker speaks in another thread, by a link that was inferred."""
     doubt: float
@@ -29,27 +26,26 @@ class Signs(NamedTuple):
 
 
 # From benchmarks/fit_silence.py, on Ubuntu IRC train.
-_BIAS = 2.5
-_WEIGHTS = Signs(named=-1.5, conversing=-0.5, elsewhere=-0.5, doubt=-1.5)
+_BIAS = 3.59
+_WEIGHTS = Signs(named=-1.19, elsewhere=-0.49, doubt=-2.02)
 
 
 def read_signs(question: AnalyzedMessage, following: Sequence[AnalyzedMessage]) -> Signs:
     people = [message for message in following if message.kind not in ("system", "bot")]
     mentions = find_mentions([question, *people])
     asker = mentions.speakers[0]
-    named = conversing = elsewhere = False
+    named = elsewhere = False
     doubts = []
     for index, message in enumerate(people, start=1):
         if message.source == "native" or message.thread_root or message.thread == question.thread:
             continue
         if mentions.speakers[index] == asker:
-            conversing |= mentions.addressees[index] != NOBODY or is_thanks(message.text)
             elsewhere = True
         else:
             named |= mentions.named[index, asker]
             if message.confidence is not None and mentions.addressees[index] == NOBODY:
                 doubts.append((1 - message.confidence) * 0.8 ** (index - 1))
-    return Signs(float(named), float(conversing), float(elsewhere), max(doubts, default=0.0))
+    return Signs(float(named), float(elsewhere), max(doubts, default=0.0))
 
 
 def chance_of_silence(signs: Signs) -> float:

@@ -16,7 +16,8 @@ _UNMARKED_QUESTION = _any_of(
     r"^(?:how to|is there|are there|is it possible|can i|should i|do i need|what is the|what'?s the)\b",
     r"^why (?:is|are|does|do|would|can'?t|won'?t|doesn'?t|isn'?t)\b",
     rf"\b(?:can|could|does|do|has|would|will) {_SOMEONE}\b",
-    rf"\b{_SOMEONE} (?:here )?(?:knows?|have|got|familiar|tried|using|able|help|(?:can|could) (?:help|tell))\b",
+    rf"\b{_SOMEONE} (?:here )?(?:knows?|have|got|familiar|tried|using|able)\b",
+    rf"\b{_SOMEONE} (?:here )?(?:help|(?:can|could) (?:help|tell))\b",
     r"\bany (?:ideas?|suggestions?|advice|tips|pointers|clues?|help)\b",
     r"\b(?:need|needs|want|use) (?:some |a little )?(?:help|advice|a hand)\b",
     r"\bhelp (?:me|please|pls|plz)\b|\b(?:please|pls|plz) help\b",
@@ -75,7 +76,6 @@ _SOLVED = _any_of(
     r"\b(?:never ?mind|nvm)\b|^(?:i |ah,? )?(?:just )?(?:solved|fixed|sorted|found) it\b|^solved\b",
     r"^(?:i |ah,? )?(?:just )?(?:figured|worked) it out\b",
 )
-_THANKS = _any_of(r"\b(?:thanks|thank you|thx|thanx|ty|cheers)\b")
 _LINK_OR_CODE = re.compile(r"https?://|```")
 
 
@@ -102,7 +102,3 @@ def is_answer(text: str, asker: str | None) -> bool:
 
 def is_withdrawal(text: str) -> bool:
     return any(_SOLVED.search(part) for part in sentences(text))
-
-
-def is_thanks(text: str) -> bool:
-    return bool(_THANKS.search(prose(text)))

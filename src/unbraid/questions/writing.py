@@ -16,7 +16,6 @@ FIELDS = (
 HEADINGS = {
     "open": "Open",
     "too-recent": "Too recent to tell",
-    "unclear": "Unclear: somebody may have replied in another thread",
     "withdrawn": "Withdrawn or solved by the asker",
     "answered": "Answered",
 }
@@ -50,7 +49,7 @@ def _entry(question: Question) -> str:
     facts = [message.speaker, (message.time or "")[:16].replace("T", " "), message.channel]
     if question.replies and not answer:
         facts.append(f"{question.replies} {'reply' if question.replies == 1 else 'replies'}, no answer")
-    if question.status in ("open", "unclear", "answered"):
+    if question.status in ("open", "answered"):
         facts.append(f"confidence {question.confidence:.0%}")
     lines = ["  " + for_terminal_line(" · ".join(filter(None, facts))), _quoted(message.text)]
     if answer:

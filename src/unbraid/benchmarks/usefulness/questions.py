@@ -37,13 +37,11 @@ def evaluate(request: Request) -> list[Table]:
     for name, model in request.load_models().items():
         records = [predicted_records(model, log) for log in logs]
         rows.append(Row(name, score(logs, [silent_questions(each) for each in records], wanted)))
-        listing = [silent_questions(each, with_unclear=True) for each in records]
-        rows.append(Row(f"{name}, with the unclear ones", score(logs, listing, wanted)))
 
     wanted_on_dev = [silent_questions(gold_records(log)) for log in dev]
     for label, rule, sizes in (
         ("nobody names the asker in {} lines", partial(_by_rule, by_name=True), (5, 10, 20, 40, 80)),
-        ("nobody else speaks in {} lines", partial(_by_rule, by_name=False), (1, 2, 3, 5)),
+        ("nobody else speaks within {} line(s)", partial(_by_rule, by_name=False), (1, 2, 3, 5)),
     ):
         size = _best_size(rule, sizes, dev, wanted_on_dev)
         rows.append(Row(label.format(size), score(logs, [rule(log, size) for log in logs], wanted), "rule"))
@@ -57,9 +55,8 @@ def evaluate(request: Request) -> list[Table]:
     return [Table("questions", f"Questions without a reply, IRC {request.split}", COLUMNS, rows, notes)]
 
 
-def silent_questions(records: Sequence[AnalyzedMessage], with_unclear: bool = False) -> set[int]:
-    statuses = ("open", "unclear") if with_unclear else ("open",)
-    return {int(q.message.id) for q in find_questions(records) if q.status in statuses and not q.replies}
+def silent_questions(records: Sequence[AnalyzedMessage]) -> set[int]:
+    return {int(q.message.id) for q in find_questions(records) if q.status == "open" and not q.replies}
 
 
 def has_reply(log: TangledLog, question: int) -> bool:
@@ -111,7 +108,7 @@ def _best_size(
 
 def _by_rule(log: TangledLog, lines: int, by_name: bool) -> set[int]:
     """The same test of wording, on messages to nobody from someone who is not already in a conversation."""
-    listed = set()
+    listed: set[int] = set()
     start = max(min(log.parents) - lines, 0)
     messages = log.messages[start : max(log.parents) + 1]
     mentions = find_mentions(messages)
