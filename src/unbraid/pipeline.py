@@ -34,8 +34,8 @@ class Pipeline:
         self.single_thread = single_thread
         self.topic_detail = topic_detail
         self._assigned = {task: model for model in models for task in model.tasks}
-        for task in self.tasks:
-            self._model(task)
+        needed = [self._model(task) for task in needed_tasks(self.tasks, models, single_thread)]
+        self._whole_dialogues = any(model.reads_whole_dialogues for model in needed)
 
     def decide(self, window: Window) -> list[Decision]:
         """What the models make of the window's core. It depends on nothing but the window."""
@@ -91,8 +91,7 @@ class Pipeline:
                 due += 1
 
     def cutter(self) -> Cutter:
-        whole = any(self._assigned[task].reads_whole_dialogues for task in self.tasks)
-        return Cutter(keep_whole=lambda message: whole and self.is_single(message))
+        return Cutter(keep_whole=lambda message: self._whole_dialogues and self.is_single(message))
 
     def joiner(self) -> Joiner:
         return Joiner(self.is_single, with_topics="topics" in self.tasks)
@@ -113,6 +112,13 @@ class Pipeline:
         if "threads" in self._assigned:
             return _without_starts(self._assigned["threads"].link(window))
         return _without_starts(np.zeros((len(window), 1), np.float32))
+
+
+def needed_tasks(tasks: Iterable[Task], models: Sequence[Model], single_thread: bool) -> set[Task]:
+    """In a single conversation, a discourse parser stands in for the thread model."""
+    if single_thread and any("relations" in model.tasks for model in models):
+        return {"relations" if task == "threads" else task for task in tasks}
+    return set(tasks)
 
 
 def _without_starts(band: Floats) -> Floats:

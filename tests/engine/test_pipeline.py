@@ -118,6 +118,13 @@ def test_a_single_conversation_needs_no_parser(model, task):
     assert [record.parent for record in records] == [None, "0", "1"]
 
 
+def test_a_single_conversation_needs_no_thread_model(monkeypatch):
+    monkeypatch.delattr(settings, "load_model")
+    model = Scatter()
+    model.tasks = frozenset({"relations", "topics"})
+    assert len(unbraid.analyze(chat(9), model=model, single_thread=True).threads) == 1
+
+
 def test_a_model_may_ask_for_whole_dialogues():
     model = Scatter()
     model.reads_whole_dialogues = True

@@ -1,7 +1,7 @@
 """Turn the decisions of successive windows into records, with thread and topic ids that span windows."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from unbraid.formats.identity import FIELDS, field_values
 from unbraid.ledger import Ledger
@@ -66,8 +66,10 @@ class Joiner:
             confidence = decision.confidence
         else:  # The models saw no parent in the thread, so it is the latest message or there is none.
             confidence = 1.0 if parent in (None, thread) else LATEST_IS_PARENT
+        as_read: dict[str, Any] = dict(zip(FIELDS, field_values(message), strict=True))
+        as_read["single_thread"] = self._is_single(message)
         return AnalyzedMessage(
-            **dict(zip(FIELDS, field_values(message), strict=True), single_thread=self._is_single(message)),
+            **as_read,
             parent=parent,
             source="native" if native else "inferred",
             confidence=confidence,

@@ -6,7 +6,7 @@ from typing import Any
 from unbraid.engine.cutting import Stretch
 from unbraid.engine.joining import Decision
 from unbraid.engine.settings import ModelChoice, Settings
-from unbraid.formats import Context, ReadOptions, Source, read
+from unbraid.formats import Source, read
 from unbraid.formats.identity import Ids, amended, fingerprint
 from unbraid.message import AnalyzedMessage, Message
 from unbraid.models.base import TASKS
@@ -91,5 +91,5 @@ class Follower:
         content = fingerprint(message.speaker, message.time, message.text)
         if message.id == content:
             return amended(message, id=self._ids.derive(message.channel, content))
-        is_new = self._ids.is_new(message, content, Source("the messages"), Context(ReadOptions()))
+        is_new = self._ids.is_new(message.channel, message.id, content, Source("the messages"))
         return message if is_new else None

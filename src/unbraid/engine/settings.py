@@ -13,7 +13,7 @@ from unbraid.models.base import TASKS, Model, Task
 from unbraid.models.folder import MANIFEST
 from unbraid.models.loading import SHIPPED, load_model
 from unbraid.models.rules import RULES
-from unbraid.pipeline import Pipeline
+from unbraid.pipeline import Pipeline, needed_tasks
 
 ModelChoice = str | Path | Model | Sequence[str | Path | Model] | None
 
@@ -46,7 +46,9 @@ class Settings:
     def load(self) -> Pipeline:
         """Load the named models, and the default one only if they leave a task undone."""
         models = [each if isinstance(each, Model) else load_model(each, self.device) for each in self.models]
-        needed = {*self.tasks} if self.single_thread else {*self.tasks, "threads"}
+        needed = needed_tasks(self.tasks, models, self.single_thread)
+        if not self.single_thread:
+            needed.add("threads")
         if needed.difference(*(model.tasks for model in models)):
             # Someone who names only trivial rules is not made to wait for a download.
             only_rules = models and all(model.name in RULES for model in models)
