@@ -70,6 +70,15 @@ def test_a_longer_export_keeps_the_ids():
     assert len(short & long) >= 0.98 * len(short)
 
 
+def test_a_longer_real_log_keeps_the_ids(corpora):
+    logs = [list(unbraid.read(path)) for path in sorted(corpora.glob("irc/dev/*.ascii.txt"))[:2]]
+    short, long = (
+        {chunk.id for log in logs for chunk in chunks_of(unbraid.stream(log[:length], model="lite"))}
+        for length in (900, 1250)
+    )
+    assert len(short & long) >= 0.95 * len(short)
+
+
 def test_chunks_stream_and_a_revived_thread_still_quotes_its_opening(monkeypatch):
     monkeypatch.setattr(chunking, "QUIET", 5)
     lines = [("ann", "the backup job fails", None), *[("bo", "noise", None)] * 20, ("cy", "fixed now", 0)]

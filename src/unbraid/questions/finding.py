@@ -69,14 +69,13 @@ class Request:
             return
         self.replies += 1
         self.reply_confidence = max(self.reply_confidence, _link_confidence(message))
-        better = self.answer is None or (
-            self._answers_directly(message) and not self._answers_directly(self.answer)
-        )
+        better = self.answer is None or self._merit(message) > self._merit(self.answer)
         if better and (message.kind == "media" or is_answer(message.text, self.message.speaker)):
             self.answer = message
 
-    def _answers_directly(self, message: AnalyzedMessage) -> bool:
-        return message.relation == _ANSWER and message.parent == self.message.id
+    def _merit(self, message: AnalyzedMessage) -> tuple[bool, bool]:
+        direct = message.relation == _ANSWER and message.parent == self.message.id
+        return direct, message.relation not in _QUESTIONS_BACK
 
 
 @dataclass
