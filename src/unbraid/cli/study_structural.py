@@ -7,14 +7,10 @@ from typer import Argument, Option
 
 from unbraid.cli.evaluate import Data, Json
 from unbraid.cli.options import Device
-from unbraid.errors import UnbraidError, require_extra
+from unbraid.cli.train import MaxSteps, Overrides, Seed, parse_overrides
+from unbraid.errors import require_extra
 
 Folder = Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder for what the run writes.")]
-MaxSteps = Annotated[int | None, Option(min=1, metavar="N", help="Stop each training early.")]
-Seed = Annotated[int, Option(min=0, metavar="N")]
-Overrides = Annotated[
-    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting. May repeat.")
-]
 
 
 def ablation(
@@ -69,9 +65,3 @@ def application(
 
     run = Run(task, data, output, max_steps, seed, device, parse_overrides(overrides))
     show([compare(run, load_model(model, device), split)], json)
-
-
-def parse_overrides(pairs: list[str] | None) -> dict[str, str]:
-    if wrong := [pair for pair in pairs or () if "=" not in pair]:
-        raise UnbraidError(f"--set {wrong[0]}: write it as NAME=VALUE.")
-    return {name.replace("-", "_"): value for name, value in (pair.split("=", 1) for pair in pairs or ())}
