@@ -72,8 +72,8 @@ def adapt(
     )
     if links < FEWEST_LINKS or not (training and held_out):
         raise InputError(
-            f"Too little data to adapt: {links} usable links, where at least {FEWEST_LINKS} are needed, several to a "
-            "channel. Export more history with its replies or threads, or give corrected links with --links."
+            f"Too little data to adapt: {links} usable links. It takes {FEWEST_LINKS}, several to a channel. "
+            "Export more history with its replies or threads, or give corrected links with --links."
         )
     log.info("Adapting %s on %s links; the latest fifth is held out.", base, f"{links:,}")
     heads, embed = read_heads(source), _remembering() if source.manifest.settings["encoder"] else None

@@ -11,7 +11,7 @@ _LONGEST_PAUSE = 6 * 3600
 
 
 class Turns:
-    """Tables are (messages, speakers). Speakers are renumbered to those present; the last column is nobody."""
+    """Tables are (messages, speakers). Only those present are numbered; the last column is nobody."""
 
     def __init__(self, chat: Chat) -> None:
         self.size = len(chat)

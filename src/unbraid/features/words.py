@@ -9,19 +9,20 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _COMMON = """
-? ! . , ... : ) ( url a about actually after again agree ah all already alright also always am an and another
-any anybody anyone anything anyway are as ask at back bad be because been before being best better both btw
-but by bye can can't cheers cool could did didn't different do does doesn't doing don't done either else even
-ever everyone fine first for from get getting give go going good got great guess guys had haha has have
-haven't having he heh hello help her here hey hi him his hm hmm how however i i'd i'll i'm i've idea if im in
-instead into is isn't it it's its just know last let let's like lol look looking looks make many may maybe me
-mean might more most much must my need never new next nice no nope not nothing now np of off oh ok okay on one
-only or other our out over people please probably problem question quite really right said same say see seems
-she should so some someone something sorry sounds still such sure take tell than thank thanks that that's thats
-the their them then there there's these they thing things think this those though thought thx time to too
-tried true try trying u uh um up us use used using very wait want was way we we're welcome well were what what's
-when where which while who why will with without won't work working works would wow yea yeah yep yes yet you
-you'll you're your yup dont cant doesnt mm mm-hmm gonna kind sort yo morning night lot bit two
+? ! . , ... : ) ( url a about actually after again agree ah all already alright also always am an and
+another any anybody anyone anything anyway are as ask at back bad be because been before being best better
+both btw but by bye can can't cheers cool could did didn't different do does doesn't doing don't done either
+else even ever everyone fine first for from get getting give go going good got great guess guys had haha has
+have haven't having he heh hello help her here hey hi him his hm hmm how however i i'd i'll i'm i've idea if
+im in instead into is isn't it it's its just know last let let's like lol look looking looks make many may
+maybe me mean might more most much must my need never new next nice no nope not nothing now np of off oh ok
+okay on one only or other our out over people please probably problem question quite really right said same
+say see seems she should so some someone something sorry sounds still such sure take tell than thank thanks
+that that's thats the their them then there there's these they thing things think this those though thought
+thx time to too tried true try trying u uh um up us use used using very wait want was way we we're welcome
+well were what what's when where which while who why will with without won't work working works would wow
+yea yeah yep yes yet you you'll you're your yup dont cant doesnt mm mm-hmm gonna kind sort yo morning night
+lot bit two
 """
 COMMON_WORDS = {word: number for number, word in enumerate(_COMMON.split(), start=2)}
 """Words that say how a message functions rather than what it is about, with their token ids."""

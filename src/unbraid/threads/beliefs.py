@@ -27,7 +27,7 @@ def belief_inputs(
     `membership` (n, k, w) says which cells of the band are in each candidate's thread, `replies` (n, n)
     which messages answer which, and `beliefs` (n, k, BELIEF_FEATURES) the rest.
     """
-    size, width = pairs.shape[:2]
+    (size, width), shortlist = pairs.shape[:2], distances.shape[1]
     rows = turns.rows[:, None]
     candidates = np.maximum(rows - distances, 0)
     is_link = distances > 0
@@ -38,6 +38,7 @@ def belief_inputs(
     links = np.zeros((size + 1, size + 1), dtype=np.float32)
     links[rows, np.where(is_link & (distances <= rows), candidates, NEVER)] = probabilities
     links[:, NEVER] = 0
+    replies = np.ascontiguousarray(links[:size, :size].T)
     starts = np.append(1 - links[:size].sum(axis=1), 0)
     spoke = np.pad(turns.spoke, ((0, 1), (0, 0))).astype(np.float32)
     answers_speaker, answered_by = links @ spoke, links.T @ spoke
@@ -51,18 +52,21 @@ def belief_inputs(
     thread_evidence = membership @ evidence
     nearer = np.arange(width) < distances[..., None]
     since_candidate = (membership * nearer) @ evidence[:, :, [0, 3, 7]]
-    replied_before = (links[:, :size].cumsum(axis=0) - links[:, :size])[rows, candidates]
+    replied_before = replies.cumsum(axis=1)[candidates, rows] - replies[candidates, rows]
 
     my_last, my_next = turns.previous_own[rows], turns.next_own[rows]
     their_next = turns.next_by[rows, them]
-    repliers_last = links[:size, :size].T @ together[turns.previous_own]
+    # For each reply that a message may have: was its writer last seen in each candidate's thread?
+    votes = (probabilities * is_link)[..., None] * together[my_last[..., None], candidates[candidates]]
+    cells = candidates[..., None] * shortlist + np.arange(shortlist)
+    repliers_last = np.bincount(cells.ravel(), votes.ravel(), minlength=size * shortlist).reshape(size, -1)
     columns = [
         probabilities,
         together[rows, candidates],
         starts[rows],
         starts[candidates],
         replied_before,
-        links[:size].sum(axis=0)[candidates] - replied_before - probabilities,
+        replies.sum(axis=1)[candidates] - replied_before - probabilities,
         answered_by[candidates, me] - probabilities,
         answers_speaker[candidates, me],
         answers_speaker[candidates, turns.addressees[rows]],
@@ -79,7 +83,7 @@ def belief_inputs(
         links[their_next, rows],
         together[their_next, candidates],
         together[np.where(rows + 1 < size, rows + 1, NEVER), candidates],
-        repliers_last[rows, candidates],
+        repliers_last,
         exchanges[me, them] - answers_speaker[rows, them],
         exchanges[them, me],
     ]
@@ -88,6 +92,6 @@ def belief_inputs(
     return {
         "probabilities": probabilities,
         "membership": membership,
-        "replies": np.ascontiguousarray(links[:size, :size].T),
+        "replies": replies,
         "beliefs": np.sign(features) * np.log1p(abs(features)),
     }

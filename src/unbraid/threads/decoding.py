@@ -41,20 +41,23 @@ def decode(window: Window, band: Floats, *, pool_threads: bool) -> Links:
 
     parents, confidence = native.parents.copy(), np.ones(len(window), dtype=np.float32)
     roots: list[int] = []
-    for index, ranked in enumerate(zip(distances.tolist(), probabilities.tolist(), strict=True)):
+    for index, (steps, chances) in enumerate(zip(distances.tolist(), probabilities.tolist(), strict=True)):
         roots.append(index)
         if not native.settled[index]:
-            candidates = [(index - distance, p) for distance, p in zip(*ranked, strict=True) if p > 0]
-            choice, confidence[index] = _choose(candidates, roots) if candidates else (index, 0.0)
+            choice, confidence[index] = _choose(index, steps, chances, roots)
             parents[index] = choice if choice != index else native.latest_in_thread[index]
         if parents[index] != NO_PARENT:
             roots[index] = roots[parents[index]]
     return Links(parents, confidence)
 
 
-def _choose(candidates: list[tuple[int, float]], roots: list[int]) -> tuple[int, float]:
+def _choose(index: int, steps: list[int], chances: list[float], roots: list[int]) -> tuple[int, float]:
+    """The candidates come likeliest first. One with a majority needs no pooling."""
+    if chances[0] > 0.5 or not chances[0]:
+        return index - steps[0], chances[0]
+    candidates = [(index - step, chance) for step, chance in zip(steps, chances, strict=True) if chance]
     mass: dict[int, float] = {}
-    for candidate, probability in candidates:
-        mass[roots[candidate]] = mass.get(roots[candidate], 0.0) + probability
+    for candidate, chance in candidates:
+        mass[roots[candidate]] = mass.get(roots[candidate], 0.0) + chance
     thread = max(mass, key=mass.__getitem__)
     return next(pair for pair in candidates if roots[pair[0]] == thread)

@@ -11,7 +11,7 @@ from unbraid.topics.features import topic_inputs
 
 SHORTEST_DIVISIBLE = 6
 """A thread of fewer messages is left whole."""
-_LONGEST_REACH = 32
+_LONGEST_REACH = 60
 _SURE_ENOUGH = 1e-3
 
 

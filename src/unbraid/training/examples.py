@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class LinkedChat:
     def __len__(self) -> int:
         return len(self.positions)
 
-    @property
+    @cached_property
     def labelled(self) -> Ints:
         return np.flatnonzero((self.threads != UNKNOWN) | (self.parents[:, 0] != UNKNOWN))
 

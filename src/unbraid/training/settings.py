@@ -17,13 +17,14 @@ class Settings:
     width: int = 64
     shortlist: int = 8
     rounds: int = 3
-    cell_size: int = 40
+    cell_size: int = 32
     size: int = 96
     dropout: float = 0.2
     varied_share: float = 0.45
     """The share of thread examples that are not Ubuntu IRC as it was logged."""
-    hold_out: int = 0
-    """Keep every n-th training log aside, as more development data."""
+    teacher: str = ""
+    """A model that labels the unannotated lines of the training logs."""
+    teacher_share: float = 0.5
 
     parser_steps: int = 1500
     relation_steps: int = 1200
@@ -33,13 +34,11 @@ class Settings:
     topic_steps: int = 1500
     topics_see_links: bool = True
     topic_detail: float = 1.0
-    meeting_stride: int = 2
-    """Train on every n-th meeting: encoding them all takes longer than the training."""
 
 
 DEFAULTS = {
     "default": Settings(),
-    "lite": Settings(encoder=False, size=80, cell_size=32),
-    "accurate": Settings(members=4),
+    "lite": Settings(encoder=False, size=80),
+    "accurate": Settings(members=3, thread_steps=1800, width=96, shortlist=10, size=112, dropout=0.35),
     "stac-parser": Settings(heads="parser,relations", stac=True),
 }

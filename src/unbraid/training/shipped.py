@@ -31,7 +31,7 @@ _DESCRIPTIONS = {
 }
 _LIMITS = [
     "Trained on English. Other languages get a valid structure from speakers, times and shared words.",
-    "Most of the thread training is technical help chat. Links are less sure where people do not name each other.",
+    "Threads were mostly learnt on technical help chat, and are less sure where nobody names anyone.",
     "The rarer relations are seldom predicted: four of the sixteen make up most of the training labels.",
 ]
 
@@ -56,7 +56,8 @@ def train(run: Run) -> ModelFolder:
         manifest = replace(
             base.manifest, name=manifest.name, description=manifest.description, limits=_LIMITS
         )
-    if "parser" not in {*wanted, *stage.heads} and {"relations", "topics"} & {*wanted}:
+    needs_parser = "relations" in wanted or ("topics" in wanted and settings.topics_see_links)
+    if needs_parser and "parser" not in {*wanted, *stage.heads}:
         raise UnbraidError(
             "Relations and topics build on the parser. Add it to --set heads, or name a --set base."
         )

@@ -6,25 +6,35 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.random import Generator
+from scipy.ndimage import gaussian_filter1d
 
+from unbraid.arrays import Floats
 from unbraid.benchmarks.corpus import Dialogue
 from unbraid.features.chat import Chat, Embed
 from unbraid.features.mentions import NOBODY
 from unbraid.training import variation
 
 _MEETING_STRETCH = 200
+_MEETING_BLUR = 2.5
 
 
 @dataclass(frozen=True)
 class Segmented:
     chat: Chat
     boundaries: list[int]
+    blur: float = 0.0
+    """By how many messages, as a standard deviation, a boundary might as well have been put elsewhere."""
 
     @classmethod
     def of(cls, dialogue: Dialogue, embed: Embed | None, rng: Generator) -> "Segmented":
         if rng.random() < 0.15:
             dialogue = variation.with_careless_endings(dialogue, rng)
         return cls(Chat.of(dialogue.messages, embed), dialogue.boundaries)
+
+    def labels(self) -> Floats:
+        rows = np.arange(len(self.chat))
+        labels = np.isin(rows, self.boundaries).astype(np.float32)
+        return (labels + gaussian_filter1d(labels, self.blur)) / 2 if self.blur else labels
 
     def passages(self, rng: Generator) -> list[Chat]:
         """Runs of one or two topics. Beside a passage of another dialogue, each counts as one subject."""
@@ -40,7 +50,7 @@ class Segmented:
         for start in range(0, max(1, len(self.chat) - _MEETING_STRETCH // 2), _MEETING_STRETCH // 2):
             end = start + _MEETING_STRETCH
             boundaries = [boundary - start for boundary in self.boundaries if start < boundary < end]
-            yield Segmented(self.chat.take(slice(start, end)), boundaries)
+            yield Segmented(self.chat.take(slice(start, end)), boundaries, _MEETING_BLUR)
 
 
 def spliced(passages: Sequence[Chat], most: int, rng: Generator) -> Segmented:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator, default_rng
 from torch import Tensor, nn
 
-from unbraid.benchmarks.corpora import doc2dial, irc, molweni, qmsum, slack, tiage
+from unbraid.benchmarks.corpora import doc2dial, gitter, irc, molweni, qmsum, slack, tiage
 from unbraid.benchmarks.corpus import Dialogue, TangledLog
 from unbraid.benchmarks.metrics.segments import score_segments
 from unbraid.benchmarks.predicting import predict_boundaries
@@ -39,7 +39,9 @@ def train(stage: Stage) -> Trained:
         "TIAGE": tiage.load(run.data, "dev"),
         "Doc2Dial": doc2dial.load(run.data, "dev"),
         "QMSum": qmsum.load(run.data, "dev"),
-        "Spliced Slack": _threads_end_to_end(slack.load(run.data, "dev")),
+        "Spliced Slack and Gitter": _threads_end_to_end(
+            slack.load(run.data, "dev") + gitter.load(run.data, "dev")
+        ),
     }
     dev = {name: stage.affordable(dialogues) for name, dialogues in dev.items()}
     network = SegmenterNetwork(settings.encoder, settings.topics_see_links).to(run.device)
@@ -93,7 +95,7 @@ def _examples(stage: Stage) -> dict[str, list[Segmented]]:
 
     data, splices = stage.run.data, stage.run.affordable(range(_SPLICES))
     small_talk, advice = segmented(tiage.load(data, "train") * 3), segmented(doc2dial.load(data, "train"))
-    meetings = segmented(qmsum.load(data, "train")[:: stage.settings.meeting_stride])
+    meetings = segmented(qmsum.load(data, "train"))
     runs = [example.passages(rng) for example in advice + small_talk[: len(small_talk) // 3]]
     # A change of subject usually sounds like an opening, so first passages count double.
     passages = [passage for run in runs for passage in [run[0], *run] if len(passage) > 1]
@@ -115,13 +117,11 @@ def _arrays(example: Segmented, parser: Heads | None) -> Arrays:
         distances = np.arange(parser.parser.width)
         allowed = np.where(rows[:, None] == 0, distances == 0, (distances > 0) & (distances <= rows[:, None]))
         parents[1:] = (rows - parser.parser.band(example.chat, allowed).argmax(axis=1))[1:]
-    return topic_inputs(example.chat, [rows], parents) | {
-        "labels": np.isin(rows, example.boundaries).astype("f")
-    }
+    return topic_inputs(example.chat, [rows], parents) | {"labels": example.labels()}
 
 
 def _threads_end_to_end(logs: Sequence[TangledLog], count: int = 4) -> list[Dialogue]:
-    """Dialogues of `count` threads each, from a corpus that no head trains on."""
+    """Dialogues of `count` threads each, from corpora that the segmenter does not train on."""
     threads = [
         [log.messages[position] for position in log.threads if log.threads[position] == thread][:16]
         for log in logs
