@@ -59,7 +59,7 @@ def _molweni_passage(name: str, record: Any) -> Passage:
 
 def load_friendsqa(data: Path, split: str) -> list[Passage]:
     pattern = f"friendsqa_{_FRIENDSQA_SPLITS[split]}.json"
-    path = locate(data, "friendsqa", pattern, upstream="dat") / pattern
+    path = locate(data, "friendsqa", pattern, "dat") / pattern
     with parsing(path):
         scenes = read_json(path)["data"]
         return [_friendsqa_passage(scene["title"], part) for scene in scenes for part in scene["paragraphs"]]
