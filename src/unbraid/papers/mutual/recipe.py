@@ -1,10 +1,12 @@
 """The recipes `mutual` and `mutual-small`: DialSTART's stage, then mutual learning. Neither reads a label."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 import numpy as np
 import safetensors.torch
+import torch
 from torch import Tensor
 
 from unbraid.message import Message
@@ -13,12 +15,17 @@ from unbraid.papers.encoders import weight_files
 from unbraid.papers.mutual.dialogues import Unlabelled, texts_of, training_dialogues
 from unbraid.papers.mutual.dialstart import pretrain
 from unbraid.papers.mutual.model import BEFORE, MutualModel
-from unbraid.papers.mutual.network import MutualNetwork, alignment_loss
+from unbraid.papers.mutual.network import Matrices, MutualNetwork, alignment_loss
+from unbraid.papers.mutual.rhetoric import upper_cells
 from unbraid.papers.mutual.settings import RECIPES, Settings
 from unbraid.training.loop import History, Schedule, fit
 from unbraid.training.run import Run
 
+log = logging.getLogger(__name__)
+
 _PRETRAINING_TURNS = 48
+_CHECKED_DIALOGUES = 5
+_LEAST_SPREAD = 0.005
 
 
 def train(run: Run) -> ModelFolder:
@@ -87,4 +94,21 @@ def learn_mutually(
     steps = settings.steps or settings.epochs * len(data.train)
     score_every = max(1, steps // max(1, settings.epochs))
     schedule = Schedule(steps, settings.learning_rate, score_every, weight_decay=0.0, clip=5.0)
-    return fit(network, loss, score, schedule, run, "mutual")
+    history = fit(network, loss, score, schedule, run, "mutual")
+    _warn_of_collapse(network, data.dev)
+    return history
+
+
+@torch.no_grad()
+def _warn_of_collapse(network: MutualNetwork, dialogues: Sequence[Sequence[Message]]) -> None:
+    """As printed, equation 6 pays without limit for a matrix of zeros, and some runs find that out."""
+    results = [network(texts_of(dialogue)) for dialogue in dialogues[:_CHECKED_DIALOGUES]]
+    for name in Matrices._fields:
+        spread = np.mean([upper_cells(getattr(matrices, name)).std().item() for matrices in results])
+        if spread < _LEAST_SPREAD:
+            log.warning(
+                "The %s matrix is nearly constant (deviation %.1g). Try --set mean_penalty=-0.001, "
+                "which gives the loss a lower bound, or a lower learning_rate.",
+                name.replace("_", " "),
+                spread,
+            )

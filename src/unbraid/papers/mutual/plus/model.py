@@ -40,9 +40,10 @@ class PlusSettings:
     """How far the reply scorer may move a link from the turn-taking prior."""
     attachment_weight: float = 1.0
     """How much a weak link to what came before counts towards a new topic."""
-    sharpness: float = 2.5
+    sharpness: float = 4.0
     """The weight of the evidence for boundaries against the prior on lengths."""
-    topic_length: float = 4.0
+    topic_length: float = 6.0
+    """The mean of the prior on lengths. The evidence pulls topics shorter than this."""
 
     def __post_init__(self) -> None:
         require_at_least(self, 0, "solo_steps", "rounds", "round_steps", "learning_rate", "dropout")
@@ -97,9 +98,10 @@ class PlusModel(DialogueModel):
 
 
 def _exchange_prior(turns: Turns) -> Floats:
-    """(n - 1,): a question tends to open a topic, above all if it draws a long answer; an answer does not."""
-    next_length = np.pad(_standardized(turns.cues[:, -1])[2:], (0, 1))
-    return _standardized(np.diff(turns.asks.astype(np.float32))) + next_length / 2
+    """(n - 1,): a question tends to open a topic and its answer does not. Short turns seldom start one."""
+    lengths = turns.cues[:, -1]
+    own, following = _standardized(lengths[1:]), np.pad(_standardized(lengths)[2:], (0, 1))
+    return _standardized(np.diff(turns.asks.astype(np.float32))) + (own + following) / 2
 
 
 def _standardized(values: Floats) -> Floats:

@@ -53,7 +53,7 @@ def train(run: Run) -> ModelFolder:
         limits=[
             "Training read no labels, but the priors and default weights were chosen on labelled dev data.",
             "It finds links but does not label them, and its confidence is not calibrated.",
-            f"It expects English, and a new topic about every {settings.topic_length:g} turns.",
+            "It expects English, and a new topic every few turns. Lower --topic-detail for longer topics.",
         ],
     )
     return write_model(run.output, manifest, weight_files(model.learners))

@@ -11,6 +11,7 @@ from unbraid.arrays import Floats
 LONGEST = 40
 """The most turns in one topic."""
 _LENGTH_SHAPE = 4
+_WHOLE_EXCHANGES = 1.0
 
 Table = NDArray[np.float64]
 
@@ -19,11 +20,12 @@ def segment_scores(evidence: Floats, mean_length: float) -> Table:
     """(n, LONGEST): the score of the topic that opens at message i and has k + 1 messages.
 
     `evidence[i]` is the log odds, beyond the prior, that message i opens a topic. Lengths follow a
-    gamma distribution, under which a topic of one message is rare.
+    gamma distribution, under which a topic of one message is rare. Even ones are favoured, as a turn and
+    its response tend to stay together.
     """
     lengths = np.arange(1, LONGEST + 1)
     prior = (_LENGTH_SHAPE - 1) * np.log(lengths) - _LENGTH_SHAPE * lengths / mean_length
-    return evidence[:, None] + prior - np.logaddexp.reduce(prior)
+    return evidence[:, None] + prior - np.logaddexp.reduce(prior) + _WHOLE_EXCHANGES * (-1) ** lengths
 
 
 def best_boundaries(scores: Table) -> list[int]:

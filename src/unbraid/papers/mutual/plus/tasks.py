@@ -31,7 +31,7 @@ def reply_loss(scorer: ReplyScorer, lessons: Sequence[Lesson]) -> Tensor:
     """
     device = scorer.likeness.device
     scores = scorer(Utterances.of([lesson.turns for lesson in lessons], device))
-    prior = torch.block_diag(*(torch.from_numpy(_parent_weights(lesson)) for lesson in lessons)).to(device)
+    prior = torch.block_diag(*(torch.from_numpy(parent_weights(lesson)) for lesson in lessons)).to(device)
     weights = prior.sum(dim=0)
     logits = (prior.T @ scores.clamp(max=30).exp() + 1e-12).log()
     # An earlier utterance would win merely by matching itself.
@@ -41,7 +41,8 @@ def reply_loss(scorer: ReplyScorer, lessons: Sequence[Lesson]) -> Tensor:
     return (weights * losses).sum() / weights.sum()
 
 
-def _parent_weights(lesson: Lesson) -> Floats:
+def parent_weights(lesson: Lesson) -> Floats:
+    """(n, n): the prior over each message's parents, less what crosses a topic boundary."""
     if lesson.openings is None:
         return np.exp(lesson.turns.prior)
     topics_so_far = lesson.openings.cumsum()

@@ -82,7 +82,8 @@ class Experiments:
 
     def opposite_sign(self, corpora: str) -> Results:
         settings = replace(self.settings, corpora=corpora, mean_penalty=-self.settings.mean_penalty)
-        return self._kept("opposite-sign", self.run.seed, lambda run: self._learn(run, settings))
+        name = f"opposite-sign-{corpora.replace(',', '-')}"
+        return self._kept(name, self.run.seed, lambda run: self._learn(run, settings))
 
     def gold_rhetoric(self) -> Results:
         """The first oracle, and the only training here that reads labels: those of STAC's training set."""

@@ -63,10 +63,13 @@ def main_results(experiments: Experiments, seeds: Sequence[int]) -> list[Table]:
             ranges.append(benchmarks.range_row(name, runs))
             tests.append(benchmarks.significance(name, runs, [before["unfused" if way == "fused" else way]]))
         means.append(published(label, *figures))
-    opposite = experiments.opposite_sign(ALL_FOUR)
     signs = [
-        row(f"{name}, {way}", [results[way]])
-        for name, results in (("as printed", experiments.mutual(ALL_FOUR, seeds[0])), ("opposite", opposite))
+        row(f"{label}, {sign}, {way}", [results[way]])
+        for label, corpora in (("all four", ALL_FOUR), ("Molweni", "molweni"))
+        for sign, results in (
+            ("as printed", experiments.mutual(corpora, seeds[0])),
+            ("opposite", experiments.opposite_sign(corpora)),
+        )
         for way in ("unfused", "fused")
     ]
     notes = [_QUOTED, _provenance(experiments)]
@@ -76,7 +79,7 @@ def main_results(experiments: Experiments, seeds: Sequence[int]) -> list[Table]:
         Table("mutual", f"Mutual learning: mean of {seeded}", COLUMNS, rules + means, notes, ROOT_COLUMNS),
         Table("ranges", f"Lowest and highest of {seeded}", COLUMNS, ranges),
         Table("significance", "p against each matrix alone: paired t-test over dialogues", COLUMNS, tests),
-        Table("sign", f"The sign of the second penalty: all four, seed {seeds[0]}", COLUMNS, rules + signs),
+        Table("sign", f"The sign of the second penalty: seed {seeds[0]}", COLUMNS, rules + signs),
     ]
 
 
