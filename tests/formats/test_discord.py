@@ -110,3 +110,30 @@ def test_html(fields):
     assert fields(PAGE, "time")[0].startswith("2024-03-09T16:0")
     with pytest.raises(InputError, match=r"line 14: .*cut short"):
         fields(PAGE[:-30], "id")
+
+
+def page_of(body):
+    message = f"<div class=chatlog__message-container data-message-id=902>{body}</div>"
+    return f"<!doctype html><div class=chatlog>{message}</div>"
+
+
+def test_html_names_every_attachment_and_no_icon(fields):
+    body = (
+        "<div class=chatlog__attachment><div class=chatlog__attachment-generic>"
+        "<svg><use href=#attachment-icon /></svg><div><a href=https://example.org/log.txt?ex=1>log.txt</a>"
+        "</div></div></div><div class=chatlog__attachment><a href=a.png><img src=a.png></a></div>"
+    )
+    assert fields(page_of(body), "kind text") == [("media", "[file: log.txt] [file: a.png]")]
+
+
+def test_html_of_a_bare_picture_link_is_media(fields):
+    body = "<div class=chatlog__embed><video class=chatlog__embed-generic-gifv><source src=a></video></div>"
+    assert fields(page_of(body), "kind text") == [("media", "[embed]")]
+
+
+def test_html_headings_lists_and_code_blocks_keep_their_own_lines(fields):
+    body = (
+        "<div class=chatlog__content><h1>Steps</h1>first<ul><li>one<li>two</ul>then"
+        '<code class="chatlog__markdown-pre--multiline">make</code>in <code>src</code>.</div>'
+    )
+    assert fields(page_of(body), "text") == ["Steps\nfirst\none\ntwo\nthen\nmake\nin src."]

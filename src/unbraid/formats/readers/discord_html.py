@@ -15,6 +15,7 @@ from unbraid.message import Message
 
 _DISCORD_EPOCH_MS = 1_420_070_400_000
 _PARENT = re.compile(r"scrollToMessage\(event,\s*['\"]?(\d+)")
+_BLOCKS = {"li", "ul", "ol", "h1", "h2", "h3"}
 
 # What the text inside an element is, by its class without `chatlog__`. Older names stand beside newer.
 _ROLES = {
@@ -28,6 +29,7 @@ _ROLES = {
     "content": "text",
     "system-notification-content": "notice",
     "forwarded-content": "embed",
+    "embed": "frame",
     "embed-title": "embed",
     "embed-description": "embed",
     "embed-field": "embed",
@@ -66,6 +68,14 @@ class _Draft:
     parent: str | None = None
     texts: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     files: list[str] = field(default_factory=list)
+    """One link for each attachment, empty until it is met."""
+    has_embed: bool = False
+    in_code_block: bool = False
+
+    def end_line(self, role: str) -> None:
+        pieces = self.texts[role]
+        if pieces and not pieces[-1].endswith("\n"):
+            pieces.append("\n")
 
     def text(self, role: str) -> str:
         return "".join(self.texts[role]).replace("\r\n", "\n").strip()
@@ -97,19 +107,20 @@ class _Page(HTMLParser):
             role = self._enter(attributes)
         if role == "preview" and (parent := _PARENT.search(attributes.get("onclick", ""))):
             draft.parent = parent[1]
-        elif (
-            role == "attachment"
-            and not draft.files
-            and (link := attributes.get("href") or attributes.get("src"))
-        ):
-            draft.files.append(link)
+        elif role == "attachment" and draft.files[-1:] == [""] and tag != "use":  # `use` draws an icon
+            draft.files[-1] = attributes.get("href") or attributes.get("src", "")
         elif role == "sticker" and not draft.texts[role]:
             draft.texts[role].append(f"[sticker: {attributes.get('title', '')}]")
         elif tag == "img" and "emoji" in attributes.get("class", ""):
             name = attributes.get("alt", "")
             draft.texts[role].append(f":{name}:" if re.fullmatch(r"\w+", name, re.ASCII) else name)
-        elif tag in ("br", "li") or (tag == "div" and role == "embed"):
+        elif tag == "br":
             draft.texts[role].append("\n")
+        elif tag in _BLOCKS or (tag == "div" and role == "embed"):
+            draft.end_line(role)
+        elif tag == "code" and "--multiline" in attributes.get("class", ""):
+            draft.in_code_block = True
+            draft.end_line(role)
 
     def _enter(self, attributes: dict[str, str]) -> str:
         classes = [name.removeprefix("chatlog__") for name in attributes.get("class", "").split()]
@@ -127,13 +138,20 @@ class _Page(HTMLParser):
             self._draft.id, self._draft.depth = attributes["data-message-id"], len(self._roles)
         elif role == "author" and self._roles[-2] != role:
             self._speaker_id = attributes.get("data-user-id")
+        elif "attachment" in classes:
+            self._draft.files.append("")
+        elif role == "frame":
+            self._draft.has_embed = True
         return role
 
     def handle_data(self, data: str) -> None:
-        if self._roles[-1] not in ("", "preview", "ignored", "sticker"):
+        if self._roles[-1] not in ("", "preview", "ignored", "sticker", "frame"):
             self._draft.texts[self._roles[-1]].append(data)
 
     def handle_endtag(self, tag: str) -> None:
+        if tag in _BLOCKS or (tag == "code" and self._draft.in_code_block):
+            self._draft.in_code_block = False
+            self._draft.end_line(self._roles[-1])
         if tag not in ("div", "span") or len(self._roles) == 1:
             return
         if len(self._roles) == self._draft.depth:
@@ -152,7 +170,7 @@ class _Page(HTMLParser):
             self._speaker, self._is_bot = draft.text("author"), bool(draft.text("tag"))
         notice = " ".join(draft.text("notice").split())
         text = draft.text("text") or notice or re.sub(r"\s*\n\s*", "\n", draft.text("embed"))
-        media = file_labels(draft.files) or draft.text("sticker")
+        media = file_labels(draft.files) or draft.text("sticker") or ("[embed]" if draft.has_embed else "")
         return Message(
             text or media,
             id=draft.id,
