@@ -128,3 +128,40 @@ def test_zoom_chat_leaves_out_private_messages(fields):
     )
     assert fields(chat, "speaker text") == [("Ines Varga", "one\ntwo"), ("Bo", "time: now"), ("Tomo", "ja")]
     assert fields(chat, "text", private=True).count("secret") == 2
+
+
+def test_zoom_private_messages_are_left_out_with_a_capital_to(fields):
+    chat = "14:02:11 From Ines To Everyone:\n\thello\n14:02:15 From Tomo To Ines(privately):\n\tsecret\n"
+    assert fields(chat, "text") == ["hello"]
+    assert fields(chat, "speaker", private=True) == ["Ines", "Tomo"]
+
+
+def test_zoom_text_on_the_line_of_its_header_keeps_its_colons(fields):
+    chat = "14:02:20 From Bo to Everyone: the agenda:\n14:02:21 From Bo to Everyone: ratio 1 : 2\n"
+    assert fields(chat, "speaker text") == [("Bo", "the agenda:"), ("Bo", "ratio 1 : 2")]
+
+
+def test_zoom_removing_a_keycap_reaction_is_no_message(fields):
+    chat = '00:00:01\tBo:\tvote\n00:00:02\tAl:\tRemoved a 1\ufe0f\u20e3 reaction from "vote"\n'
+    assert fields(chat, "text") == ["vote"]
+
+
+def test_teams_text_directly_above_the_next_timing_is_not_an_identifier(fields):
+    transcript = "00:00:00.000 --> 00:00:02.000\n\nReady?\n00:00:03.000 --> 00:00:04.000\n\nYes.\n"
+    assert fields(transcript, "text") == ["Ready?", "Yes."]
+
+
+def test_teams_names_on_a_line_of_their_own(fields):
+    turns = [("Varga, Ines", "Shall we start?"), ("Tomo Ng", "Yes."), ("Tomo Ng", "Go on.")]
+    transcript = "".join(f"0:0:{n}.0 --> 0:0:{n}.460\n{who}\n{text}\n" for n, (who, text) in enumerate(turns))
+    assert fields(transcript, "speaker text") == [turns[0], ("Tomo Ng", "Yes. Go on.")]
+
+
+def test_a_long_meeting_name_that_keeps_coming_back_is_a_name(fields):
+    name = "Dr. Bo Li, PhD | Acme Corp - Head of Research"
+    assert fields(cues(*[f"{name}: Yes.", "Ines: No."] * 5), "speaker") == [name, "Ines"] * 5
+
+
+def test_a_time_in_brackets_is_no_speaker(save):
+    with pytest.raises(InputError, match="not recognised"):
+        list(read(save("[2024-03-09 17:01:30] started\n[2024-03-09 17:01:31] stopped\n")))

@@ -5,10 +5,11 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from unbraid.formats.context import Context
 from unbraid.formats.source import Source
-from unbraid.formats.speakers import Speakers
+from unbraid.formats.speakers import Speakers, looks_like_name
 from unbraid.formats.times import time_of_day
 from unbraid.message import Message
 
@@ -85,7 +86,8 @@ def read_cues(source: Source, timing: re.Pattern[str], context: Context | None =
         elif not line[0].isdigit():
             block.append(line)
         elif found := timing.fullmatch(line):
-            named = block and (_IDENTIFIER.fullmatch(block[-1]) or (len(block) == 1 and not follows_timing))
+            has_text = cue is None or bool(cue.lines)
+            named = block and (_IDENTIFIER.fullmatch(block[-1]) or (len(block) == 1 and has_text))
             identifier = block.pop() if named and timing is ARROW else ""
             end_block()
             if cue:
@@ -109,9 +111,12 @@ def read_turns(
 ) -> Iterator[Message]:
     """With `names_persist`, as in subtitles, a name holds until another voice is marked."""
     has_voices = _VOICE.search(source.head) is not None
+    cues = read_cues(source, timing, context)
+    if not has_voices and not names_persist and _has_name_lines(source, timing):
+        has_voices, cues = True, map(_name_as_voice, cues)
     speakers = Speakers(() if has_voices else _possible_labels(read_cues(source, timing)))
     turns: deque[_Turn] = deque()
-    for cue in _without_rolling(read_cues(source, timing, context)):
+    for cue in _without_rolling(cues):
         utterance = found[1] if (found := _UTTERANCE.fullmatch(cue.identifier)) else None
         voices = list(_voices(cue, speakers))
         if not voices:
@@ -131,6 +136,21 @@ def read_turns(
             if len(turns) > _OPEN_TURNS:
                 yield _message(turns.popleft())
     yield from map(_message, turns)
+
+
+def _has_name_lines(source: Source, timing: re.Pattern[str]) -> bool:
+    """Teams' older Word transcripts have no header, and the speaker on a line of their own in each cue."""
+    if source.head.lstrip()[:6].upper() == "WEBVTT":
+        return False
+    cues = list(islice(read_cues(source, timing), 200))
+    names = [cue.lines[0] for cue in cues if len(cue.lines) > 1 and ":" not in cue.lines[0]]
+    return len(set(names)) < len(names) and sum(map(looks_like_name, names)) > len(cues) / 2
+
+
+def _name_as_voice(cue: Cue) -> Cue:
+    if len(cue.lines) > 1:
+        cue.lines[0] = f"<v {html.escape(cue.lines[0])}>"
+    return cue
 
 
 def _possible_labels(cues: Iterable[Cue]) -> Iterator[str]:

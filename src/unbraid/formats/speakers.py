@@ -135,6 +135,9 @@ def looks_like_name(label: str) -> bool:
 
 
 def _is_name(label: str, count: int) -> bool:
+    if re.search(r"\d:\d\d", label):  # a time in brackets
+        return False
     if looks_like_name(label):
         return True
-    return label.lower() not in _NOT_NAMES and count >= max(2, len(label.split())) and len(label.split()) <= 8
+    # People put their title and firm in a meeting name, so a long one counts if it keeps coming back.
+    return label.lower() not in _NOT_NAMES and count >= min(max(2, len(label.split())), 5)

@@ -25,8 +25,9 @@ _EVERYONE = (
     r"|waiting room)"
 )
 _TO_EVERYONE = re.compile(rf"(.+){_TO}{_EVERYONE}.*", re.IGNORECASE)
+_PUBLIC_ONE_LINE = re.compile(rf"{_TIME}\s+From\s++(?P<people>[^:]{{1,300}}\s[Tt]o\s+Everyone): (?P<text>.*)")
 _MARKED_PRIVATE = re.compile(r"\([^()]*(?:direct|direkt|diret|priv)[^()]*\)$", re.IGNORECASE)
-_TO_SOMEONE = re.compile(rf"(.+?)(?:\s+to\s+|{_TO}(?=.*\)$))(.+)")
+_TO_SOMEONE = re.compile(rf"(.+?)(?:\s+to\s+|(?:\s+To\s+|{_TO})(?=.*\)$))(.+)")
 
 # Each sender's client writes these in its own language.
 _QUOTE = r"\s?[\"“„«「'](?P<quote>(?s:.){0,80}?)[\"”“»」']"
@@ -37,7 +38,7 @@ _REPLY = re.compile(
 )
 _REACTION = re.compile(
     r"(?:Reacted to|A réagi à|Se ha reaccionado a|Reaccionó a|Heeft gereageerd op|Reagiu a|Ha reagito a"
-    r"|Reagerade på|Hat auf(?=(?s:.)*reagiert)|已?对|對|Removed an? \W+ (?:reaction )?from)"
+    r"|Reagerade på|Hat auf(?=(?s:.)*reagiert)|已?对|對|Removed an? \S+ (?:reaction )?from)"
     rf"(?:{_QUOTE}| a message)"
     r"(?:\s*(?:with|avec|con|com|met|mit|med|的反应是|[作做]出了?)\s*\S+)?(?: reagiert\.?)?\s*"
 )
@@ -112,7 +113,7 @@ def _entry(line: str) -> _Entry | None:
         return None
     # "De Vries:" in a cloud file is a name, so there the tab decides.
     cloud = _CLOUD.match(line)
-    local = None if cloud and "\t " not in line[:22] else _LOCAL.match(line) or _LOCAL_ONE_LINE.match(line)
+    local = None if cloud and "\t " not in line[:22] else _local(line)
     if cloud and cloud["people"].startswith("From "):
         local = _LOCAL.match(line)
     found = local or cloud
@@ -123,6 +124,11 @@ def _entry(line: str) -> _Entry | None:
     return _Entry(
         f"{found['date']}T{clock}" if found["date"] else clock, speaker.strip(), private, [found["text"]]
     )
+
+
+def _local(line: str) -> re.Match[str] | None:
+    # Where the text is on the header's line, a colon in it must not be taken for the header's end.
+    return _PUBLIC_ONE_LINE.match(line) or _LOCAL.match(line) or _LOCAL_ONE_LINE.match(line)
 
 
 @lru_cache(maxsize=4096)
