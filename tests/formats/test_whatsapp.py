@@ -129,3 +129,9 @@ def test_public_samples(samples):
     for path in (samples / "whatsapp").glob("*.txt"):
         found = {(m.time + ":00", m.speaker, m.text.replace("\n", " ")) for m in read(path)}
         assert {tuple(row.values()) for row in expected} <= found
+
+
+def test_someone_who_sends_only_polls_or_locations_keeps_their_name(fields):
+    bodies = ["Bo: Standort: https://maps.google.com/?q=1,2", "Al: UMFRAGE:\nWann?\nOPTION: heute"] * 2
+    chat = "".join(f"13.03.24, 17:03 - {body}\n" for body in bodies)
+    assert fields(chat, "speaker kind") == [("Bo", "media"), ("Al", "message")] * 2

@@ -7,6 +7,8 @@ from itertools import islice
 from unbraid.formats.whatsapp_phrases import MARKS, NOTICE, without_marks
 
 _COLON = re.compile(r":(?:\s|$)")
+_OWN_LABEL = re.compile(r"[^\W\da-z]+ ?:\s*$|[^:]+: https://(?:maps\.|foursquare\.)")
+"""A poll or a location, which starts with a label and a colon that are no part of the name."""
 _MOST_NAMES = 20_000
 
 
@@ -24,7 +26,8 @@ class Senders:
         if rest and (first in self._counts or len(self._counts) < _MOST_NAMES):
             self._counts[first] += 1
             seconds = self._second_parts[first]
-            if len(rest) == 2 and len(rest[0]) <= 40 and "\u200e" not in rest[0] and len(seconds) < 50:
+            fits = len(rest) == 2 and len(rest[0]) <= 40 and "\u200e" not in rest[0]
+            if fits and len(seconds) < 50 and not _OWN_LABEL.match(": ".join(rest)):
                 seconds[rest[0]] += 1
 
     def speaks(self, line: str) -> bool:
