@@ -100,3 +100,17 @@ def test_corpus_logs_give_one_record_a_line(corpora):
     for folder in ("dev", "channel-two", "new-domains"):
         log = min((corpora / "irc" / folder).glob("*.ascii.txt"))
         assert len(list(read(log))) == log.read_bytes().count(b"\n")
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("17:01 <   @tomo> padded", ("message", "tomo")),
+        ("[2024-03-09 17:01:30] ⇐ bo quit (~b@host): Ping timeout", ("system", None)),
+        ("Mar 09 17:00:01 *\tChannel #ops modes: +nt", ("system", None)),
+        ("Mar 09 17:00:01 *\tines sets mode +m on #ops", ("system", None)),
+        ("Mar 09 17:00:01 *\tines sets sail", ("action", "ines")),
+    ],
+)
+def test_padded_nicks_and_the_notices_of_clients(fields, line, expected):
+    assert fields(line + "\n", "kind speaker") == [expected]

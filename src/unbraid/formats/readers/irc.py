@@ -23,10 +23,10 @@ _STAMP = re.compile(
     r"(?: ?(?P<half>[AaPp])[Mm])?(?P<zone>Z|[+-][01][0-9]:?[0-5][0-9])?(?:[\])]|(?=[\s<]))(?P<rest>.*)",
     re.DOTALL,
 )
-_SPEECH = re.compile(r"\s*<[ @+%~&!]?([^\s<>!]+)(?:![^\s>]*)? ?>(.*)", re.DOTALL)
+_SPEECH = re.compile(r"\s*< *[@+%~&!]?([^\s<>!]+)(?:![^\s>]*)? ?>(.*)", re.DOTALL)
 _NOTICE = re.compile(r"\s*-([^\s!(:-][^\s(:]*?)(?:\(\S*\))?([:/][@+]?#\S+)?-\s(.*)", re.DOTALL)
 _ELSEWHERE = re.compile(r"\s*\((\S+)/#\S+\) (.*)", re.DOTALL)
-_MARKED = re.compile(r"\s*(===|\*\*\*|\*|-!-|-->|<--|---?|=!=)\s+(.*)", re.DOTALL)
+_MARKED = re.compile(r"\s*(===|\*\*\*|\*|-!-|-->|<--|---?|=!=|[→←⇐])\s+(.*)", re.DOTALL)
 _WEECHAT = re.compile(r"\t[ @+%~&!]?([^\t]*)\t(.*)", re.DOTALL)
 _NICK = re.compile(r"[@+%~&]?([\w\[\]\\`^{|}-]+)(?:\s+|$)(.*)", re.DOTALL)
 _BANNER = re.compile(
@@ -45,6 +45,10 @@ _EVENT = re.compile(
     # Old Ubuntu logs put a space after every closing bracket, even in a nick.
     rf"(?:\S*\] ){{0,4}}\S* +(?:{'|'.join(_WHAT_HAPPENED)})|.{{0,200}}\]  has (?:joined|left|quit)"
     r"|Now talking (?:on|in) |Topic for #|You are now known as |(?:Joins|Parts|Quits): |Disconnected \("
+)
+_HEXCHAT_EVENT = re.compile(
+    r"\s*\*\t(?:Channel \S+ (?:modes|created|url)|Looking up \S+$|Connect(?:ing to \S+ \(|ed\. Now)"
+    r"|You have (?:left channel|been kicked|been invited)|\S+ sets (?:mode|quiet|exempt|channel \w+) )"
 )
 _RENAME = re.compile(r"(\S+) is now known as (\S+)")
 _STYLE_CODES = re.compile(
@@ -116,7 +120,7 @@ def _parse(line: str) -> Line | None:
     if marked := _MARKED.match(line):
         marker, text = marked.groups()
         action = marker in ("*", "===") and not _EVENT.match(text) and _NICK.match(text)
-        if action:
+        if action and not _HEXCHAT_EVENT.match(line):
             return "bot" if _is_bot(action[1]) else "action", action[1], action[2]
         return "system", None, text
     if columns := _WEECHAT.match(line):

@@ -55,7 +55,7 @@ def recognises(source: Source) -> bool:
     bodies = [entry.lines[0] for entry in layout.entries(source.head_lines())]
     # IRC clients write such times too, but no `Name:` after them.
     spoken = sum(bool(re.match(r"(?!<\S+> |\*+ |-\S*- )[^\t]{1,100}?:", body)) for body in bodies)
-    irc = sum(bool(re.match(r"\s*(?:<\S+>|\*+|-!-)\s", body)) for body in bodies)
+    irc = sum(bool(re.match(r"\s*(?:<\S+>|\*+|-!-|[→←⇐])\s", body)) for body in bodies)
     logged = sum(bool(re.match(r"\[?(?:INFO|DEBUG|WARN|WARNING|ERROR)\b", body)) for body in bodies)
     return (spoken > irc or (not irc and layout.shape.closing == "-")) and logged <= len(bodies) / 2
 
