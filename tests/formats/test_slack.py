@@ -117,3 +117,10 @@ def test_public_sample(samples, fields):
     assert fields(samples / "slack/slack_export.zip", "text", channels=["#random"]) == [
         "Example random message"
     ]
+
+
+def test_people_behind_one_bridge_stay_apart(save_zip, fields):
+    bridged = {"user": None, "subtype": "bot_message", "bot_id": "B01"}
+    records = [said(f"171000000{n}.000100", username=name, **bridged) for n, name in enumerate("aba")]
+    first, second, third = fields(save_zip(export(*records)), "speaker_id")
+    assert first == third != second

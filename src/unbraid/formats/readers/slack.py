@@ -78,6 +78,7 @@ class _Workspace:
         self._context = context
         self._names = {"USLACKBOT": "Slackbot"}
         self._bots = {"USLACKBOT"}
+        self._bot_names: dict[str, str] = {}
         self._channel_ids: dict[str, str] = {}
         self.unsearched: list[Source] = []
         """The channel's files, until they have been searched for the profiles of guests."""
@@ -123,6 +124,8 @@ class _Workspace:
         user = record.get("user") or (record.get("comment") or {}).get("user")
         app = record.get("username") or (record.get("bot_profile") or {}).get("name")
         speaker_id = user or record.get("bot_id")
+        if speaker_id and app and not user and self._bot_names.setdefault(speaker_id, app) != app:
+            speaker_id += f"/{app}"  # A bridge speaks for many people under one id.
         text, files = readable(written_text(record), self._name_of), file_names(record)
         if subtype == "tombstone":
             kind = "deleted"
