@@ -67,7 +67,8 @@ NOTICE = re.compile(
 
 
 def without_marks(text: str) -> str:
-    return text if text.isascii() else _MARK.sub("", text)
+    # No mark counts as printable, and asking is quicker than searching.
+    return text if text.isascii() or text.isprintable() else _MARK.sub("", text)
 
 
 def classify(body: str, marks_notices: bool, marked_line: bool) -> tuple[str, str]:

@@ -27,6 +27,7 @@ _TITLE = re.compile(
 )
 _FAR_EARLIER = timedelta(days=2)
 _LONGEST_EXCERPT = 200
+_iso_day = lru_cache(maxsize=16)(date.isoformat)
 
 
 class _Shape(NamedTuple):
@@ -83,7 +84,8 @@ def read(source: Source, context: Context) -> Iterator[Message]:
             kind, text = classify(body, is_ios, entry.header.startswith("\u200e"))
             # A notice may stand under the name of the group.
             speaker = None if kind == "system" and is_ios else speaker
-        yield Message(senders.with_names(text), speaker=speaker, time=f"{day}T{entry.clock}", kind=kind)
+        time = f"{_iso_day(day)}T{entry.clock}"
+        yield Message(senders.with_names(text), speaker=speaker, time=time, kind=kind)
 
 
 @dataclass(frozen=True)
@@ -181,6 +183,10 @@ def _without_excerpts(
 
     for entry in entries:
         source.place = entry.place
+        if current and not suspects and entry.date == current[1].date and recent == [current[0]] * 2:
+            yield current  # the usual case, kept quick
+            current = current[0], entry
+            continue
         day = calendar.day(entry.date)
         if day is None and (current is None or context.options.date_order):
             raise source.error(
