@@ -10,7 +10,7 @@ from unbraid.training.run import Run
 EXAMPLE = Path(__file__).parents[2] / "examples" / "help-channel.log"
 
 
-def test_a_short_run_gives_a_model_for_all_three_tasks(corpora, tmp_path):
+def test_a_short_run_gives_a_model_for_all_three_tasks(corpora, needs_encoder, tmp_path):
     folder = train(Run("lite", corpora, tmp_path / "model", max_steps=2))
     records = unbraid.analyze(EXAMPLE, model=folder.path, single_thread=True).messages
     assert all(record.parent and record.relation and record.topic for record in records[1:])

@@ -48,7 +48,9 @@ class Heads(Model):
         spoken = np.flatnonzero(chat.kinds != "system")
         if not len(spoken):
             return np.ones((len(window), 1), dtype=np.float32)
-        allowed = NativeLinks.of([window.messages[index] for index in spoken]).allowed(self.linker.width)
+        allowed = NativeLinks.of([window.messages[index] for index in spoken.tolist()]).allowed(
+            self.linker.width
+        )
         allowed[:, 0] |= ~allowed.any(axis=1)
         compact = self.linker.band(chat.take(spoken), allowed)
         rows, steps = np.nonzero(compact * allowed)

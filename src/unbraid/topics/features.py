@@ -10,11 +10,14 @@ from unbraid.features.messages import WORDING_FEATURES, wording_features
 from unbraid.features.turns import squash
 
 DILATIONS = (1, 2, 4, 8, 16)
-_BLOCKS = (1, 2, 3, 5, 10, 30)
+_BLOCKS = (1, 2, 3, 5, 10, 20, 40)
 _NEIGHBOURS = ((0, -1), (0, -2), (0, -3), (1, -1), (1, -2), (0, 1))
 LINK_FEATURES = 3
 """The last features: what the reply links say."""
-GAP_FEATURES = WORDING_FEATURES + 2 * (2 * len(_BLOCKS) + len(_NEIGHBOURS) + 1) + 6 + LINK_FEATURES
+_COHESION_FEATURES = 2 * len(_BLOCKS) + len(_NEIGHBOURS) + 1
+_FLOOR_FEATURES = slice(8, 14)
+"""Who holds the floor only says something over the longer blocks."""
+GAP_FEATURES = WORDING_FEATURES + 2 * _COHESION_FEATURES + 12 + LINK_FEATURES
 
 
 def topic_inputs(chat: Chat, threads: Sequence[Ints], parents: Ints) -> dict[str, np.ndarray]:
@@ -32,14 +35,16 @@ def topic_inputs(chat: Chat, threads: Sequence[Ints], parents: Ints) -> dict[str
 
     # "Yeah" says little about the subject, however sure its vector is.
     weights = np.minimum(1, 0.2 + np.array([len(words) for words in chat.content], dtype=np.float32) / 4)
+    same_voice = (chat.speakers == chat.speakers[:, None]) & chat.has_speaker
     linked = parents >= 0
     crossing = (
         np.bincount(parents[linked] + 1, minlength=len(rows) + 1)[:-1].cumsum() - linked.cumsum() + linked
     )
     columns = [
         wording_features(chat),
-        *_cohesion(chat.vectors, weights, start, end),
-        *_cohesion(chat.bags, weights, start, end),
+        *_cohesion(chat.vectors @ chat.vectors.T, weights, start, end),
+        *_cohesion(chat.bags @ chat.bags.T, weights, start, end),
+        *_cohesion(same_voice.astype(np.float32), weights, start, end)[_FLOOR_FEATURES],
         1 / (1 + rows - start),
         1 / (end - rows),
         squash(np.minimum(rows - start, 32)),
@@ -59,10 +64,9 @@ def topic_inputs(chat: Chat, threads: Sequence[Ints], parents: Ints) -> dict[str
     }
 
 
-def _cohesion(vectors: Floats, weights: Floats, start: Ints, end: Ints) -> list[np.ndarray]:
+def _cohesion(cosines: Floats, weights: Floats, start: Ints, end: Ints) -> list[np.ndarray]:
     """How alike the two sides of each gap are, from single messages up to long blocks."""
-    rows = np.arange(len(vectors))
-    cosines = vectors @ vectors.T
+    rows = np.arange(len(cosines))
     totals = np.pad((cosines * np.outer(weights, weights)).cumsum(0, dtype=np.float64).cumsum(1), (1, 0))
 
     def block(top: Ints, bottom: Ints, left: Ints, right: Ints) -> np.ndarray:

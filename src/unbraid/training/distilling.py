@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.random import Generator
 
 from unbraid.benchmarks.corpus import TangledLog
 from unbraid.features.chat import Chat, Embed
@@ -19,14 +18,13 @@ _WARM_UP = 48
 _DRAWS = 4
 
 
-def model_labelled(
-    logs: Sequence[TangledLog], teacher: Heads, embed: Embed | None, rng: Generator
-) -> Iterator[LinkedChat]:
+def model_labelled(logs: Sequence[TangledLog], teacher: Heads, embed: Embed | None) -> Iterator[LinkedChat]:
     """The lines before each log's annotation, several times over with parents drawn from the teacher.
 
     The draws carry the teacher's doubts. And since the teacher reads the mentions, its labels stay good
     when a student is shown the same lines without them.
     """
+    rng = np.random.default_rng(0)
     for log in logs:
         end = min(log.threads)
         messages = [

@@ -86,7 +86,7 @@ def fit(
     steps = schedule.steps if run.max_steps is None else min(schedule.steps, run.max_steps)
     weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     optimizer = torch.optim.AdamW(
-        parameter_groups or list(weights.values()),
+        parameter_groups or [{"params": list(weights.values())}],
         lr=schedule.learning_rate,
         weight_decay=schedule.weight_decay,
         fused=True,

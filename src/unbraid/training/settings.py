@@ -8,37 +8,54 @@ class Settings:
     heads: str = "threads,parser,relations,topics"
     """The heads to train."""
     base: str = ""
-    """A model that supplies the other heads, and the first members of the thread ensemble."""
+    """A model that supplies the other heads."""
     encoder: bool = True
-
-    members: int = 1
-    thread_steps: int = 3000
     learning_rate: float = 3e-3
-    width: int = 64
-    shortlist: int = 8
-    rounds: int = 3
-    cell_size: int = 32
-    size: int = 96
-    dropout: float = 0.2
+
+    teachers: int = 2
+    """Linkers that learn from people's labels alone, and then label the unannotated lines of the logs."""
+    teacher: str = "accurate"
+    """A model whose first linkers are those teachers. If empty, they are trained."""
+    teacher_steps: int = 1800
+    teacher_dropout: float = 0.35
+    students: int = 1
+    """Linkers that learn from both kinds of label. Linker n, counting the teachers, has the seed plus n."""
+    thread_steps: int = 2400
+    dropout: float = 0.25
+    model_labelled_share: float = 0.5
+    keep_teachers: bool = False
+    """Store the teachers too, as an ensemble with their students."""
     varied_share: float = 0.45
     """The share of thread examples that are not Ubuntu IRC as it was logged."""
-    teacher: str = ""
-    """A model that labels the unannotated lines of the training logs."""
-    teacher_share: float = 0.5
+    width: int = 96
+    shortlist: int = 10
+    rounds: int = 3
+    cell_size: int = 32
+    size: int = 112
 
     parser_steps: int = 1500
     relation_steps: int = 1200
     stac: bool = False
     """Train on STAC too. Its licence forbids commercial use, so no shipped model does."""
 
-    topic_steps: int = 1500
+    topic_steps: int = 2400
     topics_see_links: bool = True
-    topic_detail: float = 1.0
 
 
 DEFAULTS = {
     "default": Settings(),
-    "lite": Settings(encoder=False, size=80),
-    "accurate": Settings(members=3, thread_steps=1800, width=96, shortlist=10, size=112, dropout=0.35),
-    "stac-parser": Settings(heads="parser,relations", stac=True),
+    "lite": Settings(
+        encoder=False,
+        dropout=0.15,
+        width=56,
+        shortlist=8,
+        rounds=2,
+        size=80,
+        parser_steps=1200,
+        relation_steps=900,
+        topic_steps=1600,
+        topics_see_links=False,
+    ),
+    "accurate": Settings(teacher="", keep_teachers=True),
+    "stac-parser": Settings(heads="parser,relations", stac=True, parser_steps=900, relation_steps=600),
 }

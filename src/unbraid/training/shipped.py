@@ -43,6 +43,8 @@ def train(run: Run) -> ModelFolder:
         raise UnbraidError(
             f"--set heads: there is no head '{min(unknown)}'. Choose from {','.join(_TRAINERS)}."
         )
+    if settings.teachers < 1:
+        raise UnbraidError("--set teachers: it takes at least one.")
     encoder_name = encoder.REPOSITORY if settings.encoder else None
     stage = Stage(run, settings, embed if settings.encoder else None)
     manifest = Manifest(KIND, run.recipe, _DESCRIPTIONS[run.recipe], tasks=[], limits=_LIMITS)

@@ -10,7 +10,8 @@ from unbraid.benchmarks.corpora import gitter, irc
 from unbraid.benchmarks.corpus import TangledLog
 from unbraid.benchmarks.metrics.threads import score_threads
 from unbraid.benchmarks.predicting import predict_linkings, predict_links
-from unbraid.models.heads import Head, Heads, read_heads
+from unbraid.errors import UnbraidError
+from unbraid.models.heads import KIND, Head, Heads, read_heads
 from unbraid.models.loading import open_folder
 from unbraid.training import embeddings, variation
 from unbraid.training.distilling import model_labelled
@@ -37,27 +38,43 @@ def train(stage: Stage) -> Trained:
         prepared(gitter.load(run.data, "train")),
         settings.varied_share,
     )
-    corpora = {"irc": irc.CREDIT, "gitter": gitter.CREDIT}
-    if settings.teacher:
-        # The teacher reads sentence vectors even where its student does not.
-        teacher = Heads(settings.teacher, read_heads(open_folder(settings.teacher)), embeddings.embed)
-        labelled = list(model_labelled(ubuntu, teacher, stage.embed, np.random.default_rng(run.seed)))
-        mixture = replace(mixture, model_labelled=labelled, model_labelled_share=settings.teacher_share)
-        corpora["irc, unannotated lines"] = (
-            "the same logs, model-labelled by an ensemble trained on their annotation"
-        )
-
-    base, choosing = stage.heads.get("threads"), prepared(dev)
-    networks = import_linker("threads", base) if base and settings.members > 1 else []
-    for member in range(len(networks), settings.members):
+    choosing = prepared(dev)
+    networks = _linkers_of(settings.teacher)[: settings.teachers] if settings.teacher else []
+    for member in range(len(networks), settings.teachers):
         networks.append(_train_member(member, stage, mixture, choosing))
+
+    corpora = {"irc": irc.CREDIT, "gitter": gitter.CREDIT}
+    students = []
+    if settings.students:
+        # The teachers read sentence vectors even where their students do not.
+        reads_vectors = networks[0].shape.vector_size > 0
+        heads = {"threads": export_linker("threads", networks)}
+        teacher = Heads("teachers", heads, embeddings.embed if reads_vectors else None)
+        labelled = list(model_labelled(ubuntu, teacher, stage.embed))
+        mixture = replace(
+            mixture, model_labelled=labelled, model_labelled_share=settings.model_labelled_share
+        )
+        members = range(settings.teachers, settings.teachers + settings.students)
+        students = [_train_member(member, stage, mixture, choosing) for member in members]
+        corpora["irc, unannotated lines"] = "the same logs, model-labelled"
+    networks = networks + students if settings.keep_teachers or not students else students
     head = _calibrated(export_linker("threads", networks), stage, dev)
     scores = score_threads(dev, predict_links(stage.model(threads=head), dev))
     return Trained(head, {f"Ubuntu IRC {name}": scores[key] for key, name in _SCORE_NAMES.items()}, corpora)
 
 
+def _linkers_of(name: str) -> list[LinkerNetwork]:
+    folder = open_folder(name)
+    if folder.manifest.kind != KIND or "threads" not in folder.manifest.tasks:
+        raise UnbraidError(
+            f"--set teacher={name}: it has no linker. Name accurate, or nothing to train teachers."
+        )
+    return import_linker("threads", read_heads(folder)["threads"])
+
+
 def _train_member(member: int, stage: Stage, mixture: Mixture, dev: Sequence[LinkedChat]) -> LinkerNetwork:
     settings, run = stage.settings, replace(stage.run, seed=stage.run.seed + member)
+    is_teacher = member < settings.teachers
     torch.manual_seed(run.seed)
     shape = LinkerShape(
         width=settings.width,
@@ -66,7 +83,7 @@ def _train_member(member: int, stage: Stage, mixture: Mixture, dev: Sequence[Lin
         cell_size=settings.cell_size,
         size=settings.size,
         vector_size=48 if settings.encoder else 0,
-        dropout=settings.dropout,
+        dropout=settings.teacher_dropout if is_teacher else settings.dropout,
     )
     network = LinkerNetwork(shape).to(run.device)
     unnamed = [
@@ -77,7 +94,7 @@ def _train_member(member: int, stage: Stage, mixture: Mixture, dev: Sequence[Lin
         lambda _, rng: link_loss(network, mixture.batch(rng)),
         # The dev set is small, and its F1 too noisy to choose by.
         lambda: -float(np.mean([link_loss(network, [log]).item() for log in [*dev, *unnamed]])),
-        stage.schedule(settings.thread_steps),
+        stage.schedule(settings.teacher_steps if is_teacher else settings.thread_steps),
         run,
         f"threads-{member}",
     )

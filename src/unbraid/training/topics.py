@@ -1,6 +1,8 @@
 """Training the topic segmenter."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator, default_rng
@@ -21,14 +23,25 @@ from unbraid.training.topic_examples import Segmented, spliced, with_two_speaker
 
 _BATCH_MESSAGES = 500
 _SPLICES = 2500
-_SHARES = {
-    "tiage": 0.14,
-    "doc2dial": 0.47,
-    "meetings": 0.035,
-    "spliced dialogues": 0.205,
-    "spliced chat": 0.15,
+
+
+class _Source(NamedTuple):
+    share: float
+    """Of the examples. A stretch of a meeting is fifteen times as long as the others."""
+    strange: float = 0.25
+    """How often the vectors' dimensions are shuffled. Like an unfamiliar subject, that leaves only cohesion."""
+    blanked: float = 0.0
+    """The share of vectors withheld, so that a small corpus is not learnt by heart."""
+    weight: float = 1.0
+
+
+_SOURCES = {
+    "tiage": _Source(0.12, blanked=0.25),
+    "doc2dial": _Source(0.49, strange=0.08),
+    "meetings": _Source(0.05, blanked=0.25, weight=4),
+    "spliced dialogues": _Source(0.22),
+    "spliced chat": _Source(0.12),
 }
-"""The share of examples from each source; a stretch of a meeting is fifteen times as long as the others."""
 
 
 def train(stage: Stage) -> Trained:
@@ -49,17 +62,17 @@ def train(stage: Stage) -> Trained:
     def loss(_: int, rng: Generator) -> Tensor:
         examples: list[Arrays] = []
         while sum(len(example["labels"]) for example in examples) < _BATCH_MESSAGES:
-            pool = pools[rng.choice(list(_SHARES), p=list(_SHARES.values()))]
-            examples.append(pool[rng.integers(len(pool))])
+            name = rng.choice(list(_SOURCES), p=[source.share for source in _SOURCES.values()])
+            examples.append(_disguised(pools[name][rng.integers(len(pools[name]))], _SOURCES[name], rng))
         tensors = as_tensors(join(examples), run.device)
-        labels = tensors.pop("labels")
-        return nn.functional.binary_cross_entropy_with_logits(network(**tensors), labels)
+        labels, weights = tensors.pop("labels"), tensors.pop("weights")
+        return nn.functional.binary_cross_entropy_with_logits(network(**tensors), labels, weights)
 
     def head() -> Head:
         chat = sample_chat(settings.encoder)
         rows = np.arange(len(chat))
         graph, _ = export_graph(network, topic_inputs(chat, [rows], rows - 1))
-        return Head({"detail": settings.topic_detail}, {"topics.onnx": graph})
+        return Head({"detail": 1.0}, {"topics.onnx": graph})
 
     def scores() -> dict[str, float]:
         model = (
@@ -76,7 +89,7 @@ def train(stage: Stage) -> Trained:
         network,
         loss,
         lambda: -float(np.mean([*scores().values()])),
-        stage.schedule(settings.topic_steps),
+        replace(stage.schedule(settings.topic_steps), score_every=settings.topic_steps),
         run,
         "topics",
     )
@@ -118,6 +131,14 @@ def _arrays(example: Segmented, parser: Heads | None) -> Arrays:
         allowed = np.where(rows[:, None] == 0, distances == 0, (distances > 0) & (distances <= rows[:, None]))
         parents[1:] = (rows - parser.parser.band(example.chat, allowed).argmax(axis=1))[1:]
     return topic_inputs(example.chat, [rows], parents) | {"labels": example.labels()}
+
+
+def _disguised(example: Arrays, source: _Source, rng: Generator) -> Arrays:
+    vectors = example["vectors"]
+    vectors = vectors * (rng.random((len(vectors), 1)) >= source.blanked)
+    if rng.random() < source.strange:
+        vectors = vectors[:, rng.permutation(vectors.shape[1])]
+    return {**example, "vectors": vectors, "weights": np.full(len(vectors), source.weight, dtype=np.float32)}
 
 
 def _threads_end_to_end(logs: Sequence[TangledLog], count: int = 4) -> list[Dialogue]:

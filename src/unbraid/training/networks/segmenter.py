@@ -16,7 +16,7 @@ class SegmenterNetwork(nn.Module):
         super().__init__()
         self.features = GAP_FEATURES if sees_links else GAP_FEATURES - LINK_FEATURES
         self.read = MessageReader(
-            self.features, _SIZE, token_size=16, vector_size=48 * uses_encoder, rare_words=False, dropout=0.25
+            self.features, _SIZE, token_size=24, vector_size=96 * uses_encoder, rare_words=False, dropout=0.35
         )
         steps = [0, *range(len(DILATIONS)), 0]
         self.sides = [slice(2 * step, 2 * step + 2) for step in steps]

@@ -1,0 +1,36 @@
+"""Users keep their model folders. If this fails, the change needs a new feature or format version."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import unbraid
+from unbraid.features.chat import Chat
+from unbraid.models.loading import load_model
+from unbraid.relations.labelling import relation_inputs
+from unbraid.topics.features import topic_inputs
+from unbraid.window import Window
+
+STORED = Path(__file__).parent / "stored"
+
+
+def observe(folder):
+    """What an untrained linker makes of a chat, and the mean of each input of the other heads."""
+    messages = list(unbraid.read(STORED / "chat.jsonl"))
+    chat = Chat.of(messages, lambda texts: np.float32([[np.cos(len(t)), np.sin(len(t))] for t in texts]))
+    rows = np.arange(len(chat))
+    return {
+        "links": load_model(folder).link(Window.whole(messages))[:, :3].ravel().tolist(),
+        "tokens": chat.tokens.sum(axis=1).tolist(),
+        "relations": relation_inputs(chat, rows // 2 - 1)["links"].mean(axis=0).tolist(),
+        "topics": topic_inputs(chat, [rows], rows // 2 - 1)["gaps"].mean(axis=0).tolist(),
+    }
+
+
+@pytest.mark.parametrize("version", ["v1"])
+def test_a_stored_model_still_gives_what_it_gave(version):
+    expected = json.loads((STORED / f"{version}.json").read_text())
+    for name, values in observe(STORED / version).items():
+        np.testing.assert_allclose(values, expected[name], atol=1e-3, err_msg=name)
