@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ TINY = {"candidates": "4", "tokens": "32", "lstm_width": "8", "classifier_width"
 def command(capsys, *arguments):
     with pytest.raises(SystemExit) as stop:
         main([str(argument) for argument in arguments])
+    sys.stdout.flush()
     output = capsys.readouterr()
     assert stop.value.code == 0, output.err
     return output.out

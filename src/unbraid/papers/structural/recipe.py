@@ -111,7 +111,7 @@ def _manifest(run: Run, settings: Settings, history: History, dev_messages: int)
             "loss_first_third": round(float(np.mean(history.losses[:third])), 3),
             "loss_last_third": round(float(np.mean(history.losses[-third:])), 3),
         },
-        scores={f"Right candidate, of {dev_messages} IRC dev messages (%)": history.best_score},
+        scores={f"IRC parent accuracy (%, sample of {dev_messages})": history.best_score},
         limits=[
             f"It looks for a parent among the {settings.candidates - 1} messages before each one.",
             "It was trained on English IRC alone, and its probabilities are not calibrated.",
