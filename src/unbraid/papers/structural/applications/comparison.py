@@ -208,7 +208,7 @@ def _table(name: str, title: str, task: Task, outcomes: dict[str, list[list[Outc
     scores: dict[str, dict[str, Score]] = {
         side: {key: _mean(found, key) for key in measures} for side, found in outcomes.items()
     }
-    gains = {}
+    gains: dict[str, str] = {}
     for key, heading in measures.items():
         low, high = gain_interval(outcomes["without"], outcomes["with"], key)
         scores["with"] |= {f"{key}_gain_low": low, f"{key}_gain_high": high}
