@@ -25,7 +25,8 @@ class RhetoricModule(nn.Module):
             raise ModelError(f"The rhetoric_encoder is a '{family}' model. Name a BART or a BERT.")
         self.encoder = SplitEncoder(pretrained, frozen_layers)
         # Of the top layer only the attention weights are read, so the rest of it is dropped.
-        top = self.encoder.upper.pop(-1)
+        top = self.encoder.upper[-1]
+        del self.encoder.upper[-1]
         self.query, self.key = (top.get_submodule(name) for name in _PROJECTIONS[family])
         self.capacity = self.encoder.config.max_position_embeddings - 2
 
@@ -34,7 +35,7 @@ class RhetoricModule(nn.Module):
         limit = min(_UTTERANCE_TOKENS, self.capacity // 2)
         utterances = [self.encoder.tokenize(text, limit) for text in texts]
         heads = self.encoder.config.num_attention_heads
-        total = self.query.weight.new_zeros(heads, len(texts), len(texts))
+        total = torch.zeros(heads, len(texts), len(texts), device=self.encoder.device)
         seen = torch.zeros_like(total[0])
         for span in overlapping_spans([len(tokens) for tokens in utterances], self.capacity):
             total[:, span, span] += self._attention(utterances[span])

@@ -63,7 +63,7 @@ def by_length(corpus: str, dialogues: Sequence[Dialogue], trees: Trees) -> Table
     bands = np.array([(len(dialogue.messages) - 2) // step for dialogue in dialogues])
     rows = []
     for band in np.unique(bands[bands >= 0]):
-        members = np.flatnonzero(bands == band)
+        members = np.flatnonzero(bands == band).tolist()
         scores: dict[str, Score] = {"dialogues": len(members)}
         for name, each in trees.items():
             scores[name] = score(corpus, [dialogues[i] for i in members], [each[i] for i in members])[

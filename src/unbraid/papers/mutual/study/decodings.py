@@ -80,7 +80,7 @@ def lexical_gaps(messages: Sequence[Message]) -> Floats:
         sides = (words[max(0, gap - CONTEXT) : gap], words[gap : gap + CONTEXT])
         left, right = (Counter(word for utterance in side for word in utterance) for side in sides)
         norms = np.linalg.norm(list(left.values())) * np.linalg.norm(list(right.values()))
-        gaps.append(sum(left[word] * right[word] for word in left) / max(norms, 1))
+        gaps.append(sum(left[word] * right[word] for word in left) / max(float(norms), 1.0))
     return np.array(gaps, dtype=np.float32)
 
 
