@@ -29,7 +29,7 @@ class _Source(NamedTuple):
     share: float
     """Of the examples. A stretch of a meeting is fifteen times as long as the others."""
     strange: float = 0.25
-    """How often the vectors' dimensions are shuffled. Like an unfamiliar subject, that leaves only cohesion."""
+    """How often the vectors' dimensions are shuffled. As on a new subject, only cohesion is left."""
     blanked: float = 0.0
     """The share of vectors withheld, so that a small corpus is not learnt by heart."""
     weight: float = 1.0

@@ -9,9 +9,9 @@ from unbraid.benchmarks.registry import Request
 from unbraid.benchmarks.tables import Table
 
 # Corpus, split, and whether mentions are deleted. `dev` holds nothing that is kept for testing.
+# Nor does it hold channel-two-dev, whose lines are all in channel-two-pilot, which is trained on.
 SETS = {
     "dev": [
-        ("irc", "channel-two-dev", False),
         ("slack", "dev", False),
         ("gitter", "dev", False),
         ("irc", "dev", True),
