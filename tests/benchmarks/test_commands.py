@@ -1,5 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from invented_corpora import IRC_LINKS, write
+
+from unbraid.models.folder import write_model
+from unbraid.models.loading import open_folder
 
 GOLD = "".join(f"tuesday:{parent} {reply} -\n" for parent, reply in IRC_LINKS)
 
@@ -142,3 +147,12 @@ def test_corpus_statistics(command):
     assert rows(command("study", "corpus", "slack", "--json"))["test"] == {
         "logs": 1, "labelled": 6, "threads": 4, "longer_threads": 2, "messages": 6, "speakers": 3,
     }  # fmt: skip
+
+
+def test_a_model_that_read_dialseg711_is_marked(command, data, tmp_path):
+    write(data / "dialseg711/dialseg_711.json", [{"dial_id": 0, "utterances": ["a"] * 4, "segments": [2, 2]}])
+    lite = open_folder("lite")
+    files = {name: lite.read(name) for name in lite.manifest.checksums}
+    seen = write_model(tmp_path / "seen", replace(lite.manifest, training_data={"dialseg711": ""}), files)
+    (table,) = command("evaluate", "dialseg711", "--model", "lite", "--model", seen.path, "--json")["tables"]
+    assert [note.split()[0] for note in table["notes"] if "seen data" in note] == [str(seen.path)]

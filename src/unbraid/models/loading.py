@@ -68,5 +68,5 @@ def _load(folder: ModelFolder, device: str) -> Model:
         return resolve_name(LOADERS[kind])(folder, device)
     except (KeyError, TypeError) as error:
         raise ModelError(
-            f"{folder.path / MANIFEST} has a missing or damaged setting ({error}). Copy the model folder again."
+            f"{folder.path / MANIFEST} has a missing or damaged setting ({error}). Copy the folder again."
         ) from error

@@ -10,6 +10,8 @@ from unbraid.benchmarks.prediction_files import BOUNDARIES
 from unbraid.benchmarks.published import published
 from unbraid.benchmarks.registry import Request
 from unbraid.benchmarks.tables import Row, Table
+from unbraid.models.loading import open_folder
+from unbraid.models.rules import RULES as ALL_RULES
 
 RULES = ("no-boundary", "evenly-spaced", "every-fourth", "random-matrix")
 COLUMNS = {"pk": "Pk", "window_diff": "WindowDiff", "topics": "Topics"}
@@ -28,6 +30,13 @@ def evaluate(request: Request) -> list[Table]:
     notes.append(
         f"Pk and WindowDiff are errors: lower is better. The labels have {gold_topics:.2f} topics a dialogue."
     )
+    if request.benchmark == "dialseg711":  # It has no training part, yet the mutual paper pretrains on it.
+        seen = [name for name in request.models if _was_trained_on(name, request.benchmark)]
+        notes += [f"{name} is scored on seen data: it was trained on this text." for name in seen]
     notes.append(f"Data: {corpus_module(request.benchmark).CREDIT}.")
     title = f"{request.benchmark} {request.split}: {len(dialogues):,} dialogues"
     return [Table(f"{request.benchmark}-{request.split}", title, COLUMNS, rows + quoted, notes)]
+
+
+def _was_trained_on(model: str, corpus: str) -> bool:
+    return model not in ALL_RULES and corpus in open_folder(model).manifest.training_data
