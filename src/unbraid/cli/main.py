@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Callable
 from importlib import import_module
+from pkgutil import resolve_name
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -15,6 +16,7 @@ import typer
 from unbraid import __version__
 from unbraid.cli.options import with_groups
 from unbraid.cli.progress import CLEAR_LINE
+from unbraid.cli.study import STUDIES
 from unbraid.errors import UnbraidError
 from unbraid.outputs.escaping import for_terminal
 
@@ -57,7 +59,10 @@ def build_app() -> typer.Typer:
     for name in COMMANDS:
         command = getattr(import_module(f"unbraid.cli.{name}"), name)
         app.command(name)(_ending_at_closed_pipe(with_groups(command)))
-    app.add_typer(import_module("unbraid.cli.study").study_commands(), name="study")
+    study = typer.Typer(help="Run the analyses and experiments of the two papers.", no_args_is_help=True)
+    for name, target in STUDIES.items():
+        study.command(name)(_ending_at_closed_pipe(with_groups(resolve_name(target))))
+    app.add_typer(study, name="study")
     return app
 
 

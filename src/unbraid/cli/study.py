@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from unbraid.benchmarks.registry import Request
 from unbraid.cli.evaluate import Data, Json, Split, WithoutMentions
-from unbraid.cli.options import Device, with_groups
+from unbraid.cli.options import Device
 
 if TYPE_CHECKING:
     from unbraid.benchmarks.studies.comparison import Comparison
@@ -36,13 +35,6 @@ STUDIES = {
 Plot = Annotated[
     Path | None, Option("-o", "--output", metavar="FILE", help="Draw it here: .png, .svg or .pdf.")
 ]
-
-
-def study_commands() -> Typer:
-    app = Typer(help="Run the analyses and experiments of the two papers.", no_args_is_help=True)
-    for name, target in STUDIES.items():
-        app.command(name)(with_groups(resolve_name(target)))
-    return app
 
 
 def show(tables: "Sequence[Table]", json: bool) -> None:

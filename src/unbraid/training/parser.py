@@ -58,13 +58,7 @@ def train(stage: Stage) -> Trained:
         return examples
 
     shape = LinkerShape(
-        width=16,
-        shortlist=6,
-        rounds=2,
-        cell_size=32,
-        vector_size=64 * settings.encoder,
-        dropout=0.25,
-        rare_words=settings.stac,
+        width=16, shortlist=6, rounds=2, cell_size=32, vector_size=64 * settings.encoder, dropout=0.25
     )
     network = LinkerNetwork(shape).to(run.device)
 

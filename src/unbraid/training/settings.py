@@ -57,5 +57,5 @@ DEFAULTS = {
         topics_see_links=False,
     ),
     "accurate": Settings(teacher="", keep_teachers=True),
-    "stac-parser": Settings(heads="parser,relations", stac=True, parser_steps=1400, relation_steps=800),
+    "stac-parser": Settings(heads="parser,relations", stac=True, parser_steps=900, relation_steps=600),
 }
