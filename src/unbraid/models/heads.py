@@ -26,6 +26,8 @@ HEAD_TASKS: dict[str, Task] = {
     "relations": "relations",
     "topics": "topics",
 }
+_TANGLED_ODDS = 0.4
+"""In tangled chat a new subject mostly gets a new thread, so a break within one is less likely."""
 
 
 @dataclass(frozen=True)
@@ -73,10 +75,8 @@ class Heads(Model):
         )
 
     def segment(self, window: Window, threads: Sequence[Ints], parents: Ints, detail: float) -> set[int]:
-        settings = self.heads["topics"].settings
-        return find_boundaries(
-            self._segmenter, self._chat(window), threads, parents, detail * settings["detail"]
-        )
+        detail *= self.heads["topics"].settings["detail"] * (_TANGLED_ODDS if len(threads) > 1 else 1)
+        return find_boundaries(self._segmenter, self._chat(window), threads, parents, detail)
 
     def _chat(self, window: Window) -> Chat:
         return window.shared(("chat", self.embed), lambda: Chat.of(window.messages, self.embed))

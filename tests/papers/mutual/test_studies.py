@@ -8,7 +8,7 @@ from unbraid.benchmarks.corpus import Arc, Dialogue
 from unbraid.benchmarks.metrics.discourse import score_arcs
 from unbraid.benchmarks.metrics.segments import score_segments
 from unbraid.benchmarks.predicting import predict_arcs, predict_boundaries
-from unbraid.cli.study import study_commands
+from unbraid.cli.main import build_app
 from unbraid.errors import InputError
 from unbraid.message import Message
 from unbraid.models.loading import load_model
@@ -21,7 +21,7 @@ from unbraid.training.run import Run
 
 
 def study(*arguments):
-    result = CliRunner().invoke(study_commands(), list(map(str, arguments)), catch_exceptions=False)
+    result = CliRunner().invoke(build_app(), ["study", *map(str, arguments)], catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout
 
