@@ -63,7 +63,9 @@ def test_accumulating_uneven_parts_gives_the_gradient_of_the_whole_batch(tiny_be
         )
     parts, whole = (safetensors.torch.load(folder.read("weights.safetensors")) for folder in folders)
     assert folders[0].manifest.training == folders[1].manifest.training
-    torch.testing.assert_close(parts["classifier.score.0.weight"], whole["classifier.score.0.weight"])
+    # Adam's first step is 5e-4 times each gradient's sign, which magnifies the rounding of those near zero.
+    name = "classifier.score.0.weight"
+    torch.testing.assert_close(parts[name], whole[name], atol=1e-4, rtol=0)
 
 
 def test_the_ablation_keeps_finished_rows_and_refuses_to_mix_budgets(
