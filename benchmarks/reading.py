@@ -80,7 +80,7 @@ def speed(arguments, folder):
     print("| Format | Messages a second | By CPU time |\n|---|--:|--:|")
     for name in arguments.format or TIMED:
         path, _ = write(name, arguments.messages, folder)
-        wall, cpu, _ = convert(path, arguments.messages)
+        wall, cpu, _ = sorted(convert(path, arguments.messages) for _ in range(3))[1]
         rates = (f"{round(arguments.messages / seconds, -2):,.0f}" for seconds in (wall, cpu))
         print(f"| {name} | {' | '.join(rates)} |")
 

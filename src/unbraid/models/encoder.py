@@ -94,15 +94,17 @@ def _fetch(name: str) -> bytes:
 
 
 def _download(name: str, folder: Path) -> None:
-    from huggingface_hub import constants, hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-    if name == WEIGHTS and not constants.HF_HUB_OFFLINE:
-        log.info("Fetching the encoder %s (23 MB, once).", REPOSITORY)
     # The hub client logs each retry and hint; the caller reports a failure once.
     hub_log = logging.getLogger("huggingface_hub")
     level = hub_log.level
     hub_log.setLevel(logging.CRITICAL)
     try:
+        # Asked once, since without a network the download itself retries for half a minute.
+        get_hf_file_metadata(hf_hub_url(REPOSITORY, name), timeout=30)
+        if name == WEIGHTS:
+            log.info("Fetching the encoder %s (23 MB, once).", REPOSITORY)
         hf_hub_download(REPOSITORY, name, local_dir=folder)
     except Exception as error:  # The client's errors have no common base across its versions.
         raise EncoderUnavailableError(
