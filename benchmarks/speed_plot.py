@@ -16,7 +16,9 @@ def draw(points: dict[str, tuple[float, float]], split: str, path: Path) -> None
     for index, (name, (rate, score)) in enumerate(points.items()):
         place = (1000 / rate, score)
         axes.scatter(*place, s=50, color="#2457a6" if index else "#777777", zorder=2)
-        axes.annotate(name, place, xytext=(0, -9), textcoords="offset points", ha="center", va="top")
+        # Neighbours can nearly coincide, so labels go below and above in turn.
+        offset, side = ((0, 8), "bottom") if index % 2 else ((0, -9), "top")
+        axes.annotate(name, place, xytext=offset, textcoords="offset points", ha="center", va=side)
     scores = [score for _, score in points.values()]
     axes.set(xscale="log", ylim=(min(scores) - 6, max(scores) + 4))
     axes.set(xlabel="Milliseconds a message (log scale)", ylabel=f"Exact-match F1, Ubuntu IRC {split}")

@@ -20,6 +20,6 @@ def require_extra(extra: str, purpose: str, *modules: str) -> None:
     missing = [module for module in modules if find_spec(module) is None]
     if missing:
         raise UnbraidError(
-            f"{purpose} needs the '{extra}' extra ({', '.join(missing)} is not installed). "
+            f"{purpose} needs the '{extra}' extra (missing: {', '.join(missing)}). "
             f"Install it with: pip install '.[{extra}]' in a clone of unbraid."
         )
