@@ -18,8 +18,8 @@ from unbraid.adapting.outcome import Outcome, measure
 from unbraid.errors import InputError, ModelError
 from unbraid.features.chat import Embed
 from unbraid.models import encoder
-from unbraid.models.folder import ModelFolder, check_destination, write_model
-from unbraid.models.heads import KIND, Head, Heads, read_heads
+from unbraid.models.folder import ModelFolder, check_destination
+from unbraid.models.heads import KIND, Head, Heads, read_heads, write_heads
 from unbraid.models.loading import open_folder
 from unbraid.models.rules import PreviousOther
 from unbraid.training.linking import export_linker, import_linker
@@ -151,6 +151,4 @@ def _write(adaptation: Adaptation, heads: dict[str, Head], output: Path) -> Mode
             "Held-out links found after adapting": max(adaptation.after.accuracy, adaptation.before.accuracy),
         },
     )
-    return write_model(
-        output, manifest, {name: head.files[name] for head in heads.values() for name in head.files}
-    )
+    return write_heads(output, manifest, heads)

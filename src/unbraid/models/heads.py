@@ -1,8 +1,9 @@
 """The shipped models: small heads for the three tasks over one reading of each message."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from unbraid.arrays import Floats, Ints
 from unbraid.errors import ModelError
 from unbraid.features.chat import FEATURE_VERSION, Chat, Embed
 from unbraid.models.base import Model, Task
-from unbraid.models.folder import ModelFolder
+from unbraid.models.folder import Manifest, ModelFolder, write_model
 from unbraid.models.runtime import Graph, check_device
 from unbraid.relations.labelling import label_links
 from unbraid.threads.linking import Linker
@@ -118,6 +119,12 @@ def read_heads(folder: ModelFolder) -> dict[str, Head]:
         )
         for name, settings in manifest.settings["heads"].items()
     }
+
+
+def write_heads(path: Path, manifest: Manifest, heads: Mapping[str, Head]) -> ModelFolder:
+    settings = manifest.settings | {"heads": {name: head.settings for name, head in heads.items()}}
+    files = {name: content for head in heads.values() for name, content in head.files.items()}
+    return write_model(path, replace(manifest, settings=settings), files)
 
 
 def load(folder: ModelFolder, device: str) -> Heads:

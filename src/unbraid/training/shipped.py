@@ -8,8 +8,8 @@ from unbraid.errors import UnbraidError
 from unbraid.features.chat import FEATURE_VERSION
 from unbraid.models import encoder
 from unbraid.models.base import TASKS
-from unbraid.models.folder import Manifest, ModelFolder, write_model
-from unbraid.models.heads import HEAD_TASKS, KIND, read_heads
+from unbraid.models.folder import Manifest, ModelFolder
+from unbraid.models.heads import HEAD_TASKS, KIND, read_heads, write_heads
 from unbraid.models.loading import open_folder
 from unbraid.training import parser, relations, threads, topics
 from unbraid.training.embeddings import embed
@@ -88,9 +88,6 @@ def train(run: Run) -> ModelFolder:
         settings={
             "feature_version": FEATURE_VERSION,
             "encoder": encoder_name,
-            "heads": {name: head.settings for name, head in heads.items()},
         },
     )
-    return write_model(
-        run.output, manifest, {name: head.files[name] for head in heads.values() for name in head.files}
-    )
+    return write_heads(run.output, manifest, heads)
