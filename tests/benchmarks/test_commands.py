@@ -67,7 +67,13 @@ def test_relations_get_a_table_of_their_own(command, tmp_path):
 def test_transfer_on_dev_needs_none_of_the_test_channels(command):
     result = command("evaluate", "transfer", "--split", "dev", "--model", "previous", "--json")
     names = [table["name"] for table in result["tables"]]
-    assert names == ["slack-dev", "gitter-dev", "irc-dev-without-mentions"]
+    assert names == [
+        "slack-dev",
+        "gitter-dev",
+        "irc-dev-without-mentions",
+        "slack-links-dev-without-mentions",
+        "invented-dev",
+    ]
     assert "channel-two/*.test" in command("evaluate", "transfer", "--model", "previous", fails=True)
 
 

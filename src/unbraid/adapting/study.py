@@ -2,7 +2,6 @@
 
 import tempfile
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from unbraid.adapting.labels import Label, LabelledChannel, label_channels
 from unbraid.adapting.outcome import measure
 from unbraid.adapting.tuning import HELD_OUT_FROM, adapt
-from unbraid.benchmarks.corpora import stac
+from unbraid.benchmarks.corpora import stac_games
 from unbraid.benchmarks.tables import Row, Table
 from unbraid.message import Message
 from unbraid.models.loading import load_model
@@ -60,25 +59,13 @@ def study_adaptation(data: Path, base: str, revealed: float, seed: int) -> Table
 
 
 def _games(data: Path) -> list[LabelledChannel]:
-    def game_of(name: str) -> str:
-        return name.rpartition("-")[0]
-
-    games = []
-    dialogues = sorted(stac.load(data, "train"), key=lambda dialogue: game_of(dialogue.name))
-    for name, of_game in groupby(dialogues, key=lambda dialogue: game_of(dialogue.name)):
-        game = LabelledChannel([], [])
-        # The corpus repeats some dialogues, which must not fall on both sides of the cut.
-        for dialogue in {tuple(m.text for m in dialogue.messages): dialogue for dialogue in of_game}.values():
-            for unit, message in enumerate(dialogue.messages, start := len(game.messages)):
-                heads = {
-                    start + arc.head
-                    for arc in dialogue.arcs
-                    if start + arc.head < unit == start + arc.dependent
-                }
-                game.messages.append(replace(message, id=str(unit), channel=name, single_thread=False))
-                game.labels.append(Label(unit, tuple(sorted(heads)) or (unit,), is_native=False))
-        games.append(game)
-    return games
+    return [
+        LabelledChannel(
+            game.messages,
+            [Label(unit, tuple(heads), is_native=False) for unit, heads in game.parents.items()],
+        )
+        for game in stac_games.load(data, "train")
+    ]
 
 
 def _kind(channel: LabelledChannel, label: Label) -> str:

@@ -7,14 +7,14 @@ from typing import Any
 
 from unbraid.errors import InputError
 
-TANGLED = ("irc", "gitter", "slack")
+TANGLED = ("irc", "gitter", "slack", "gitter-links", "slack-links", "stac-games", "invented")
 CORPORA = (*TANGLED, "stac", "molweni", "msdc", "tiage", "doc2dial", "dialseg711", "qmsum")
 
 
 def corpus_module(name: str) -> ModuleType:
     if name not in CORPORA:
         raise InputError(f"There is no corpus '{name}'. Choose from: {', '.join(CORPORA)}.")
-    return import_module(f"{__name__}.{name}")
+    return import_module(f"{__name__}.{name.replace('-', '_')}")
 
 
 def load_corpus(name: str, data: Path, split: str) -> list[Any]:

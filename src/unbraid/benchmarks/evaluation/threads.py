@@ -1,4 +1,4 @@
-"""Disentanglement: irc, gitter and slack."""
+"""Disentanglement, on any corpus of tangled chat."""
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
@@ -14,6 +14,7 @@ from unbraid.benchmarks.metrics.parents import (
     chosen_parent,
     confident_half_accuracy,
     parent_hits,
+    replies_to_others,
     thread_hits,
 )
 from unbraid.benchmarks.metrics.threads import Parents, score_threads
@@ -44,6 +45,7 @@ MORE_COLUMNS = {
     "parent_accuracy": "Parent acc.",
     "thread_accuracy": "Thread acc.",
     "reply_accuracy": "Reply acc.",
+    "other_accuracy": "To others",
     "confident_half": "Surest half",
     "ece": "ECE",
 }
@@ -84,13 +86,17 @@ def _scores(
 
     hits = [hit for each in map(parent_hits, logs, predicted) for hit in each.values()]
     scores["parent_accuracy"] = 100 * fmean(hits)
-    reply_hits = [
-        chosen_parent(parents, reply) in gold
-        for parents, addressed in zip(predicted, replies, strict=True)
-        for reply, gold in addressed.items()
-    ]
-    if reply_hits:
-        scores["reply_accuracy"] = 100 * fmean(reply_hits)
+    for key, subsets in {
+        "reply_accuracy": replies,
+        "other_accuracy": [*map(replies_to_others, logs)],
+    }.items():
+        reply_hits = [
+            chosen_parent(parents, reply) in gold
+            for parents, subset in zip(predicted, subsets, strict=True)
+            for reply, gold in subset.items()
+        ]
+        if reply_hits:
+            scores[key] = 100 * fmean(reply_hits)
     confidence = [
         linking.confidence[position]
         for log, linking in zip(logs, linkings, strict=True)

@@ -15,6 +15,8 @@ SETS = {
         ("slack", "dev", False),
         ("gitter", "dev", False),
         ("irc", "dev", True),
+        ("slack-links", "dev", True),
+        ("invented", "dev", False),
     ],
     "test": [
         ("irc", "channel-two-test", False),
@@ -22,11 +24,13 @@ SETS = {
         ("slack", "test", False),
         ("gitter", "test", False),
         ("irc", "test", True),
+        ("slack-links", "test", True),
+        ("invented", "test", False),
     ],
 }
 _HEADLINES = (
     "link_f1", "vi", "one_to_one", "shen_f1", "exact_f1",
-    "parent_accuracy", "thread_accuracy", "reply_accuracy", "confident_half", "ece",
+    "parent_accuracy", "thread_accuracy", "reply_accuracy", "other_accuracy", "confident_half", "ece",
 )  # fmt: skip
 
 

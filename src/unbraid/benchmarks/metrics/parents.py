@@ -43,6 +43,15 @@ def addressed_replies(log: TangledLog) -> dict[int, list[int]]:
     return {reply: parents for reply, parents in replies.items() if parents}
 
 
+def replies_to_others(log: TangledLog) -> dict[int, list[int]]:
+    """The messages with a parent by someone else, named or not; each with those parents."""
+    replies = {
+        reply: [parent for parent in parents if log.messages[parent].speaker != log.messages[reply].speaker]
+        for reply, parents in log.parents.items()
+    }
+    return {reply: parents for reply, parents in replies.items() if parents}
+
+
 def calibration_error(confidence: ArrayLike, hits: Sequence[bool]) -> float:
     """The mean gap between confidence and accuracy over ten bins of equal width, from 0 to 1."""
     claimed = np.asarray(confidence, np.float64)
