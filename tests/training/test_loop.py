@@ -5,14 +5,15 @@ import torch
 
 from unbraid.errors import ModelError, UnbraidError
 from unbraid.training.loop import Schedule, fit
+from unbraid.training.muon import muon_groups
 from unbraid.training.run import Run
 
 SCHEDULE = Schedule(12, 0.05, score_every=3, warmup=0.2, decay=True, accumulation=2, averaging=0.9)
 
 
-def train(run, schedule=SCHEDULE, *, interrupt_at=None, scores=None):
+def train(run, schedule=SCHEDULE, *, interrupt_at=None, scores=None, muon=False, size=8):
     torch.manual_seed(0)
-    network = torch.nn.Sequential(torch.nn.Linear(3, 8), torch.nn.Dropout(0.2), torch.nn.Linear(8, 1))
+    network = torch.nn.Sequential(torch.nn.Linear(3, size), torch.nn.Dropout(0.2), torch.nn.Linear(size, 1))
     batches, scored = [], []
 
     def loss(batch, rng):
@@ -26,7 +27,7 @@ def train(run, schedule=SCHEDULE, *, interrupt_at=None, scores=None):
         scored.append(network[0].weight.clone())
         return scores[len(scored) - 1] if scores else -(network(torch.ones(3)) - 3).abs().item()
 
-    history = fit(network, loss, score, schedule, run, "toy")
+    history = fit(network, loss, score, schedule, run, "toy", muon_groups(network) if muon else None)
     return network[0].weight, history, batches, scored
 
 
@@ -35,15 +36,16 @@ def run(tmp_path):
     return Run("toy", tmp_path, tmp_path / "model")
 
 
-def test_a_resumed_run_ends_where_an_unbroken_one_does(run, tmp_path):
-    unbroken, history, _, _ = train(replace(run, output=tmp_path / "other"))
+@pytest.mark.parametrize("muon", [False, True])
+def test_a_resumed_run_ends_where_an_unbroken_one_does(run, tmp_path, muon):
+    unbroken, history, _, _ = train(replace(run, output=tmp_path / "other"), muon=muon)
     with pytest.raises(KeyboardInterrupt):
-        train(run, interrupt_at=15)
-    resumed, resumed_history, batches, _ = train(run)
+        train(run, interrupt_at=15, muon=muon)
+    resumed, resumed_history, batches, _ = train(run, muon=muon)
     assert batches[0] == 12
     assert torch.equal(resumed, unbroken)
     assert resumed_history == history
-    assert history.losses[-1] < history.losses[0] / 2
+    assert history.losses[-1] < history.losses[0] * 0.7
 
 
 def test_the_best_weights_on_dev_are_kept_and_patience_stops_the_run(run):
@@ -56,6 +58,8 @@ def test_a_checkpoint_of_another_run_or_a_damaged_one_is_refused(run):
     train(run)
     with pytest.raises(UnbraidError, match="belongs to another run"):
         train(replace(run, seed=1))
+    with pytest.raises(UnbraidError, match="begun from another model"):
+        train(run, size=9)
     (run.checkpoints / "toy.safetensors").write_bytes(b"rubbish")
     with pytest.raises(ModelError, match="is damaged"):
         train(run)

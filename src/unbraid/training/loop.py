@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from unbraid.errors import UnbraidError
 from unbraid.training.checkpoint import Checkpoint, Tensors
+from unbraid.training.muon import MuonAdamW
 from unbraid.training.run import Run
 
 log = logging.getLogger(__name__)
@@ -85,7 +86,7 @@ def fit(
     """
     steps = schedule.steps if run.max_steps is None else min(schedule.steps, run.max_steps)
     weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
-    optimizer = torch.optim.AdamW(
+    optimizer = MuonAdamW(
         parameter_groups or [{"params": list(weights.values())}],
         lr=schedule.learning_rate,
         weight_decay=schedule.weight_decay,
@@ -151,6 +152,10 @@ def _assign(weights: dict[str, nn.Parameter], values: Tensors) -> None:
         weights[name].copy_(value)
 
 
+def _shapes(weights: Mapping[str, Tensor]) -> dict[str, torch.Size]:
+    return {name: weight.shape for name, weight in weights.items()}
+
+
 class _State:
     """Everything that a checkpoint holds. It resumes from one on construction."""
 
@@ -165,6 +170,7 @@ class _State:
         self.weights, self.optimizer, self.averaging = weights, optimizer, schedule.averaging
         self.path = run.checkpoints / f"{stage}.safetensors"
         self.identity = {"recipe": run.recipe, "seed": run.seed, "overrides": dict(run.overrides)}
+        self.edition = run.edition
         self.history = History()
         self.best: Tensors = {}
         self.average = self._snapshot() if self.averaging else {}
@@ -200,13 +206,19 @@ class _State:
             for name, value in entry.items()
         }
         groups = {"weights": self._snapshot(), "best": self.best, "average": self.average, "moments": moments}
-        Checkpoint(groups, {"identity": self.identity, "history": asdict(self.history)}).save(self.path)
+        progress = {"identity": self.identity, "edition": self.edition, "history": asdict(self.history)}
+        Checkpoint(groups, progress).save(self.path)
 
     def _resume(self, checkpoint: Checkpoint) -> None:
         if checkpoint.progress["identity"] != self.identity:
             raise UnbraidError(
                 f"{self.path} belongs to another run ({checkpoint.progress['identity']}). "
                 f"Repeat that run's options to resume it, or delete {self.path.parent} to start anew."
+            )
+        if _shapes(checkpoint.groups["weights"]) != _shapes(self.weights):
+            raise UnbraidError(
+                f"{self.path} was begun from another model. "
+                f"Restore that model to resume it, or delete {self.path.parent} to start anew."
             )
         self.history = History(**checkpoint.progress["history"])
         self.best = checkpoint.groups.get("best", {})

@@ -27,6 +27,8 @@ class Run:
     seed: int = 42
     device: str = "cpu"
     overrides: Mapping[str, str] = field(default_factory=dict)
+    edition: int = 1
+    """Of the recipe's defaults. Checkpoints record it, so that a run ends as it began."""
 
     @property
     def checkpoints(self) -> Path:
