@@ -8,6 +8,8 @@ import pytest
 
 import unbraid
 from unbraid.features.chat import Chat
+from unbraid.features.echoes import echo_features
+from unbraid.features.turns import Turns
 from unbraid.models.loading import load_model
 from unbraid.relations.labelling import relation_inputs
 from unbraid.topics.features import topic_inputs
@@ -24,13 +26,15 @@ def observe(folder):
     return {
         "links": load_model(folder).link(Window.whole(messages))[:, :3].ravel().tolist(),
         "tokens": chat.tokens.sum(axis=1).tolist(),
+        "echoes": echo_features(chat, Turns(chat), 8).mean(axis=(0, 1)).tolist(),
         "relations": relation_inputs(chat, rows // 2 - 1)["links"].mean(axis=0).tolist(),
         "topics": topic_inputs(chat, [rows], rows // 2 - 1)["gaps"].mean(axis=0).tolist(),
     }
 
 
-@pytest.mark.parametrize("version", ["v1"])
+@pytest.mark.parametrize("version", ["v1", "v2"])
 def test_a_stored_model_still_gives_what_it_gave(version):
     expected = json.loads((STORED / f"{version}.json").read_text())
-    for name, values in observe(STORED / version).items():
-        np.testing.assert_allclose(values, expected[name], atol=1e-3, err_msg=name)
+    observed = observe(STORED / version)
+    for name, values in expected.items():
+        np.testing.assert_allclose(observed[name], values, atol=1e-3, err_msg=name)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,9 @@ from unbraid.training.networks.segmenter import SegmenterNetwork
 from unbraid.window import Window
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "help-channel.log"
-SHAPE = LinkerShape(width=10, shortlist=4, rounds=2, cell_size=16, size=24, vector_size=4, dropout=0)
+SHAPE = LinkerShape(
+    width=10, shortlist=4, rounds=2, cell_size=16, size=24, vector_size=4, dropout=0, echoes=True
+)
 MESSAGES = [message for message in unbraid.read(EXAMPLE) if message.kind != "system"][:20]
 
 
@@ -68,11 +71,14 @@ def test_a_linker_learns_arbitrary_links_and_keeps_them_through_export():
 
 
 @pytest.mark.parametrize("size", [1, 3, 20])
-def test_the_exported_linker_agrees_with_pytorch(size):
-    network = LinkerNetwork(SHAPE).eval()
+@pytest.mark.parametrize("echoes", [False, True])
+def test_the_exported_linker_agrees_with_pytorch(size, echoes):
+    network = LinkerNetwork(replace(SHAPE, echoes=echoes)).eval()
     chat = Chat.of(MESSAGES[:size], embed)
     allowed = np.arange(SHAPE.width) <= np.arange(size)[:, None]
-    _, distances, rounds = network(link_inputs(chat, Turns(chat), allowed), Turns(chat))
+    _, distances, rounds = network(
+        link_inputs(chat, Turns(chat), allowed, echoes=network.shape.echoes), Turns(chat)
+    )
     expected = torch.zeros(allowed.shape).scatter(1, distances, rounds[-1].softmax(dim=1)).detach()
     band = Heads("", {"threads": export_linker("threads", [network])}, embed).linker.band(chat, allowed)
     np.testing.assert_allclose(band, expected, atol=1e-4)
@@ -101,3 +107,12 @@ def test_a_message_whose_parent_is_out_of_view_still_has_a_target():
     _, links, in_thread = chain.targets(3)
     assert links.tolist() == [[0, 0, 0], [0, 1, 0], [0, 0, 0]]
     assert in_thread.tolist() == [[1, 0, 0], [0, 1, 0], [0, 1, 1]]
+
+
+def test_a_teachers_guesses_keep_their_messages_in_an_excerpt():
+    chain = labelled([0, *range(len(MESSAGES) - 1)])
+    parents = chain.positions[:, None] - [1, 2, 0]
+    taught = replace(chain, parents=parents, chances=np.float32([[0.5, 0.3, 0.2]] * len(chain)))
+    excerpt = taught.take(np.array([5, 6, 8]))
+    np.testing.assert_allclose(excerpt.guesses(3), [[0.2, 0, 0], [0.2, 0.5, 0], [0.2, 0.3, 0]])
+    assert not excerpt.targets(3)[1].any()

@@ -14,7 +14,8 @@ from unbraid.features.mentions import NOBODY, find_mentions
 from unbraid.features.words import CUE_COUNT, LEADING, TRAILING, encoder_text, read_words
 from unbraid.message import Message
 
-FEATURE_VERSION = 1
+FEATURE_VERSION = 2
+"""Version 2 adds echoes, which a linker reads only if its shape says so."""
 """Recorded in each model folder, since weights only fit the features that they were trained on."""
 
 Embed = Callable[[Sequence[str]], Floats]
@@ -32,6 +33,8 @@ class Chat:
     """It is addressed to someone, who may be a stranger."""
     named: Bools
     seconds: NDArray[np.float64]
+    texts: NDArray[np.object_]
+    """Without the names in them."""
     tokens: Ints
     lengths: Floats
     cues: Floats
@@ -60,6 +63,7 @@ class Chat:
             addresses=(addressees != NOBODY) | np.array([w.salutes for w in words], dtype=bool),
             named=named,
             seconds=clock.seconds(messages),
+            texts=np.array(texts, dtype=object),
             tokens=np.array([w.tokens for w in words], dtype=np.int64).reshape(-1, LEADING + TRAILING),
             lengths=np.array([w.length for w in words], dtype=np.float32),
             cues=np.array([w.cues for w in words], dtype=np.float32).reshape(-1, CUE_COUNT),

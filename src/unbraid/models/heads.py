@@ -104,8 +104,9 @@ class Heads(Model):
             (Graph(files[f"{name}-{member}.propose.onnx"]), Graph(files[f"{name}-{member}.refine.onnx"]))
             for member in range(settings["members"])
         ]
+        shape = settings["shape"]
         return Linker(
-            members, settings["shape"]["width"], settings["shape"]["rounds"], settings["temperature"]
+            members, shape["width"], shape["rounds"], settings["temperature"], shape.get("echoes", False)
         )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from unbraid.arrays import Bools, Floats
 from unbraid.features.chat import Chat
+from unbraid.features.echoes import echo_features
 from unbraid.features.messages import message_features
 from unbraid.features.pairs import band_candidates, pair_features
 from unbraid.features.turns import NEVER, Turns
@@ -15,7 +16,7 @@ from unbraid.threads.beliefs import belief_inputs
 from unbraid.window import AHEAD
 
 
-def link_inputs(chat: Chat, turns: Turns, allowed: Bools) -> dict[str, np.ndarray]:
+def link_inputs(chat: Chat, turns: Turns, allowed: Bools, *, echoes: bool) -> dict[str, np.ndarray]:
     """What the networks read. `allowed` marks the cells of the band that may hold a link."""
     width = allowed.shape[1]
     own_turns = np.stack([turns.previous_own, turns.next_own], axis=1)
@@ -24,6 +25,9 @@ def link_inputs(chat: Chat, turns: Turns, allowed: Bools) -> dict[str, np.ndarra
         "tokens": chat.tokens,
         "vectors": chat.vectors,
         "pairs": pair_features(chat, turns, width),
+        "echoes": echo_features(chat, turns, width)
+        if echoes
+        else np.zeros((len(chat), width, 0), np.float32),
         "candidates": band_candidates(len(chat), width),
         "penalty": np.where(allowed, 0, -1e4).astype(np.float32),
         "own_turns": np.where(own_turns == NEVER, len(chat), own_turns),
@@ -43,10 +47,11 @@ class Linker:
     width: int
     rounds: int
     temperature: float = 1.0
+    echoes: bool = False
 
     def band(self, chat: Chat, allowed: Bools) -> Floats:
         turns = Turns(chat)
-        inputs = link_inputs(chat, turns, allowed)
+        inputs = link_inputs(chat, turns, allowed, echoes=self.echoes)
         band = np.zeros(allowed.shape, dtype=np.float32)
         for propose, refine in self.members:
             _, distances, scores, cells, shortlist, nodes = propose(inputs)

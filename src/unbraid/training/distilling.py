@@ -1,7 +1,6 @@
 """Labels for the unannotated part of the IRC logs, from a stronger model."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,16 +14,14 @@ from unbraid.window import Window
 _LINES = 560
 _WARM_UP = 48
 """The first messages lack the context to be labelled well."""
-_DRAWS = 4
+_GUESSES = 6
 
 
 def model_labelled(logs: Sequence[TangledLog], teacher: Heads, embed: Embed | None) -> Iterator[LinkedChat]:
-    """The lines before each log's annotation, several times over with parents drawn from the teacher.
+    """The lines before each log's annotation, with the teacher's likeliest parents and their chances.
 
-    The draws carry the teacher's doubts. And since the teacher reads the mentions, its labels stay good
-    when a student is shown the same lines without them.
+    Since the teacher reads the mentions, its labels stay good when a student is shown the lines without them.
     """
-    rng = np.random.default_rng(0)
     for log in logs:
         end = min(log.threads)
         messages = [
@@ -37,8 +34,7 @@ def model_labelled(logs: Sequence[TangledLog], teacher: Heads, embed: Embed | No
         threads = np.full(len(rows), UNKNOWN)
         for number, members in enumerate(decode(window, band, pool_threads=True).threads()):
             threads[members[members >= _WARM_UP]] = number
-        unlabelled = LinkedChat(Chat.of(messages, embed), rows, np.full((len(rows), 1), UNKNOWN), threads)
-        cumulative = band.cumsum(axis=1)
-        for _ in range(_DRAWS):
-            distances = (cumulative < rng.random((len(rows), 1)) * cumulative[:, -1:]).sum(axis=1)
-            yield replace(unlabelled, parents=np.where(rows < _WARM_UP, UNKNOWN, rows - distances)[:, None])
+        distances = np.argsort(-band, axis=1, kind="stable")[:, :_GUESSES]
+        parents = np.where(rows[:, None] < _WARM_UP, UNKNOWN, rows[:, None] - distances)
+        chances = np.take_along_axis(band, distances, axis=1)
+        yield LinkedChat(Chat.of(messages, embed), rows, parents, threads, chances=chances)

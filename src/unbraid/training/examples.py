@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from unbraid.arrays import Bools, Ints
+from unbraid.arrays import Bools, Floats, Ints
 from unbraid.benchmarks.corpus import Dialogue, TangledLog
 from unbraid.features.chat import Chat, Embed
 from unbraid.features.pairs import band_candidates
@@ -26,6 +26,8 @@ class LinkedChat:
     threads: Ints
     is_conversation: bool = False
     """Only its first message may start a thread."""
+    chances: Floats | None = None
+    """Where the parents are a teacher's guesses: how likely it finds each."""
 
     @classmethod
     def from_log(cls, log: TangledLog, embed: Embed | None) -> "LinkedChat":
@@ -60,6 +62,7 @@ class LinkedChat:
             positions=self.positions[rows],
             parents=self.parents[rows],
             threads=self.threads[rows],
+            chances=None if self.chances is None else self.chances[rows],
         )
 
     def conversations(self, shortest: int) -> list["LinkedChat"]:
@@ -82,7 +85,7 @@ class LinkedChat:
         allowed = np.arange(width) <= rows
         if self.is_conversation:
             allowed[1:, 0] = False
-        links = allowed & (self.positions[candidates][..., None] == self.parents[:, None]).any(axis=2)
+        links = allowed & self._is_parent(width).any(axis=2) & (self.chances is None)
         has_thread = self.threads != UNKNOWN
         in_thread = allowed & has_thread[:, None] & (self.threads[candidates] == self.threads[rows])
         in_thread[:, 0] = False
@@ -90,6 +93,16 @@ class LinkedChat:
         # With nothing of its thread in view, a message is as good as a start.
         in_thread[:, 0] |= has_thread & ~in_thread.any(axis=1)
         return allowed, links, in_thread
+
+    def guesses(self, width: int) -> Floats:
+        """The band that the teacher gave, if any."""
+        if self.chances is None:
+            return np.zeros((len(self), width), dtype=np.float32)
+        in_view = np.arange(width) <= np.arange(len(self))[:, None]
+        return (self._is_parent(width) * self.chances[:, None]).sum(axis=2) * in_view
+
+    def _is_parent(self, width: int) -> Bools:
+        return self.positions[band_candidates(len(self), width)][..., None] == self.parents[:, None]
 
 
 def _padded(parents: Sequence[Sequence[int]]) -> Ints:

@@ -26,7 +26,7 @@ def link_loss(network: LinkerNetwork, batch: Sequence[LinkedChat]) -> Tensor:
     targets = [example.targets(network.shape.width) for example in batch]
     inputs = join(
         [
-            link_inputs(e.chat, Turns(e.chat), allowed)
+            link_inputs(e.chat, Turns(e.chat), allowed, echoes=network.shape.echoes)
             for e, (allowed, _, _) in zip(batch, targets, strict=True)
         ]
     )
@@ -34,13 +34,16 @@ def link_loss(network: LinkerNetwork, batch: Sequence[LinkedChat]) -> Tensor:
     _, links, in_thread = (
         torch.as_tensor(np.concatenate(bands), device=band.device) for bands in zip(*targets, strict=True)
     )
-    total = _EARLY_ROUND_WEIGHT * (miss(band, links) + _THREAD_WEIGHT * miss(band, in_thread))
+    guesses = torch.as_tensor(np.concatenate([e.guesses(band.shape[1]) for e in batch]), device=band.device)
+
+    def loss(scores: Tensor, links: Tensor, in_thread: Tensor, guesses: Tensor) -> Tensor:
+        surprise = -(guesses * scores.log_softmax(dim=1)).sum()
+        return miss(scores, links) + surprise + _THREAD_WEIGHT * miss(scores, in_thread)
+
+    shortlisted = [cells.gather(1, distances) for cells in (links, in_thread, guesses)]
+    early = loss(band, links, in_thread, guesses) + sum(loss(scores, *shortlisted) for scores in rounds[:-1])
     labelled = (links | in_thread).any(dim=1).sum().clamp(min=1)
-    links, in_thread = links.gather(1, distances), in_thread.gather(1, distances)
-    for scores in rounds:
-        weight = 1 if scores is rounds[-1] else _EARLY_ROUND_WEIGHT
-        total = total + weight * (miss(scores, links) + _THREAD_WEIGHT * miss(scores, in_thread))
-    return total / labelled
+    return (loss(rounds[-1], *shortlisted) + _EARLY_ROUND_WEIGHT * early) / labelled
 
 
 def miss(scores: Tensor, gold: Tensor) -> Tensor:
@@ -52,7 +55,7 @@ def export_linker(name: str, networks: Sequence[LinkerNetwork], temperature: flo
     shape = networks[0].shape
     chat = sample_chat(shape.vector_size > 0)
     turns = Turns(chat)
-    inputs = link_inputs(chat, turns, np.ones((len(chat), shape.width), dtype=bool))
+    inputs = link_inputs(chat, turns, np.ones((len(chat), shape.width), dtype=bool), echoes=shape.echoes)
     files = {}
     for member, network in enumerate(networks):
         files[f"{name}-{member}.propose.onnx"], proposal = export_graph(network.propose, inputs)

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from unbraid.features.echoes import ECHO_FEATURES
 from unbraid.features.messages import MESSAGE_FEATURES
 from unbraid.features.pairs import PAIR_FEATURES
 from unbraid.features.turns import Turns
@@ -30,6 +31,7 @@ class LinkerShape:
     """0 does without the encoder."""
     rare_words: bool = False
     dropout: float = 0.2
+    echoes: bool = False
 
 
 def _rows(states: Tensor, index: Tensor) -> Tensor:
@@ -55,6 +57,8 @@ class Propose(nn.Module):
         self.score = nn.Linear(shape.cell_size, 1)
         self.score_start = feed_forward(shape.size, shape.cell_size, 1)
         self.widen = nn.Linear(shape.cell_size + PAIR_FEATURES, shape.size)
+        self.echo = nn.Linear(ECHO_FEATURES, shape.cell_size, bias=False) if shape.echoes else None
+        self.widen_echo = nn.Linear(ECHO_FEATURES, shape.size, bias=False) if shape.echoes else None
 
     def forward(
         self,
@@ -64,9 +68,12 @@ class Propose(nn.Module):
         pairs: Tensor,
         candidates: Tensor,
         penalty: Tensor,
+        echoes: Tensor,
     ) -> tuple[Tensor, ...]:
         nodes = self.read(messages, tokens, vectors)  # (n, size)
         cells = self.pair(pairs) + self.as_reply(nodes)[:, None] + _rows(self.as_parent(nodes), candidates)
+        if self.echo is not None:
+            cells = cells + self.echo(echoes)
         cells = torch.relu(cells)  # (n, w, cell_size)
         is_start = pairs[:, :, -1]
         band = self.score(cells).squeeze(2) + is_start * self.score_start(nodes) + penalty  # (n, w)
@@ -74,7 +81,10 @@ class Propose(nn.Module):
         distances = (band + is_start * 1e5).topk(self.shortlist, dim=1).indices  # (n, k)
         flat = distances + torch.arange(band.shape[0], device=band.device)[:, None] * band.shape[1]
         chosen = torch.cat([_rows(cells.flatten(0, 1), flat), _rows(pairs.flatten(0, 1), flat)], dim=2)
-        return band, distances, band.gather(1, distances), cells, self.widen(chosen), nodes
+        shortlist = self.widen(chosen)
+        if self.widen_echo is not None:
+            shortlist = shortlist + self.widen_echo(_rows(echoes.flatten(0, 1), flat))
+        return band, distances, band.gather(1, distances), cells, shortlist, nodes
 
 
 class Refine(nn.Module):
@@ -137,9 +147,8 @@ class LinkerNetwork(nn.Module):
         """The first scores (n, w), the shortlist's distances (n, k), and its scores after each round."""
         device = self.propose.score.weight.device
         given = as_tensors(inputs, device)
-        band, distances, scores, cells, shortlist, nodes = self.propose(
-            *(given[name] for name in ("messages", "tokens", "vectors", "pairs", "candidates", "penalty"))
-        )
+        names = "messages", "tokens", "vectors", "pairs", "candidates", "penalty", "echoes"
+        band, distances, scores, cells, shortlist, nodes = self.propose(*(given[name] for name in names))
         fixed = given["candidates"], given["penalty"], given["own_turns"], distances, cells
         rounds = []
         for _ in range(self.shape.rounds):
