@@ -3,10 +3,10 @@ import json
 import pytest
 from invented_corpora import PARSED, write, write_irc
 
-from unbraid.benchmarks.corpora import load_corpus
+from unbraid.benchmarks.corpora import corpus_module, load_corpus
 from unbraid.benchmarks.corpus import Arc, TangledLog
 from unbraid.benchmarks.mentions import without_mentions
-from unbraid.benchmarks.metrics.parents import addressed_replies
+from unbraid.benchmarks.metrics.parents import addressed_replies, replies_to_others
 from unbraid.errors import InputError
 from unbraid.message import Message
 from unbraid.relations.labels import RELATIONS
@@ -19,6 +19,8 @@ def test_irc_is_found_as_people_have_it(tmp_path, folder):
     assert (log.name, len(log.messages)) == ("monday", 8)
     assert log.threads == {2: 0, 3: 1, 4: 0, 5: 2, 6: 2, 7: 2}
     assert addressed_replies(log) == {2: [0], 4: [0], 5: [1], 6: [5]}
+    assert replies_to_others(log) == {2: [0], 4: [0], 5: [1], 6: [5]}
+    assert replies_to_others(without_mentions(log)) == replies_to_others(log)
 
 
 def test_gitter_threads_are_merged_by_time(data):
@@ -116,3 +118,33 @@ def test_real_splits_have_their_sizes_and_share_no_dialogue(corpora, corpus, siz
     ]
     assert len(set().union(*texts)) == sum(map(len, texts))
     assert {arc.relation for split in splits.values() for d in split for arc in d.arcs} <= set(RELATIONS)
+
+
+def test_model_links_are_withheld_from_a_log_that_is_not_the_published_one(data, caplog):
+    [log] = load_corpus("slack-links", data, "dev")
+    assert not log.parents
+    assert "slack-dev is not as published" in caplog.text
+
+
+@pytest.mark.parametrize("corpus", ["gitter-links", "slack-links"])
+def test_model_links_stay_within_the_threads_that_people_labelled(corpora, corpus):
+    for log in [log for split in corpus_module(corpus).SPLITS for log in load_corpus(corpus, corpora, split)]:
+        assert len(log.parents) == len(log.messages)
+        assert all(0 <= to <= at and log.threads[to] == log.threads[at] for at, [to] in log.parents.items())
+
+
+def test_invented_chats_link_backwards_and_each_is_in_one_split(tmp_path):
+    splits = [load_corpus("invented", tmp_path, split) for split in ("train", "dev", "test")]
+    assert [len(logs) for logs in splits[1:]] == [6, 6]
+    logs = [log for logs in splits for log in logs]
+    assert len({log.name for log in logs}) == len(logs)
+    for log in logs:
+        assert all(0 <= parent <= at for at, [parent] in log.parents.items())
+        assert [m.time for m in log.messages] == sorted(m.time for m in log.messages)
+
+
+def test_a_stac_game_holds_each_of_its_dialogues_once(tmp_path):
+    other = {"edus": [{"speaker": "bo", "text": "ore?"}, {"speaker": "cy", "text": "brb"}], "relations": []}
+    write(tmp_path / "stac/test.json", [{"id": "game", **dialogue} for dialogue in (PARSED, PARSED, other)])
+    [log] = load_corpus("stac-games", tmp_path, "test")
+    assert log.parents == {0: [0], 1: [0], 2: [0], 3: [2], 4: [4], 5: [5]}

@@ -4,6 +4,8 @@ import pytest
 
 import unbraid
 from unbraid.errors import UnbraidError
+from unbraid.training import shipped
+from unbraid.training.checkpoint import Checkpoint
 from unbraid.training.recipes import train
 from unbraid.training.run import Run
 
@@ -31,3 +33,21 @@ def test_a_short_run_gives_a_model_for_all_three_tasks(corpora, needs_encoder, t
 def test_a_run_that_cannot_work_stops_at_once(tmp_path, recipe, options, complaint):
     with pytest.raises(UnbraidError, match=complaint):
         train(Run(recipe, tmp_path, tmp_path / "model", **options))
+
+
+@pytest.mark.parametrize(("progress", "is_first"), [({}, True), ({"edition": 2}, False), (None, False)])
+def test_a_run_resumes_with_the_defaults_that_it_began_with(tmp_path, monkeypatch, progress, is_first):
+    run, seen = Run("default", tmp_path, tmp_path / "model"), []
+    if progress is not None:
+        Checkpoint({}, progress).save(run.checkpoints / "threads-2.safetensors")
+
+    def interrupted(stage):
+        seen.append(stage.settings)
+        raise KeyboardInterrupt
+
+    monkeypatch.setitem(shipped._TRAINERS, "threads", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        train(run)
+    assert (seen[0].teachers, seen[0].muon, seen[0].echoes) == (
+        (2, False, False) if is_first else (4, True, True)
+    )

@@ -12,9 +12,10 @@ from unbraid.models.folder import Manifest, ModelFolder
 from unbraid.models.heads import HEAD_TASKS, KIND, read_heads, write_heads
 from unbraid.models.loading import open_folder
 from unbraid.training import parser, relations, threads, topics
+from unbraid.training.checkpoint import Checkpoint
 from unbraid.training.embeddings import embed
 from unbraid.training.run import Run
-from unbraid.training.settings import DEFAULTS
+from unbraid.training.settings import EDITIONS
 from unbraid.training.stage import Stage
 
 _TRAINERS = {
@@ -37,7 +38,8 @@ _LIMITS = [
 
 
 def train(run: Run) -> ModelFolder:
-    settings = run.settings(DEFAULTS[run.recipe])
+    run = replace(run, edition=_edition(run))
+    settings = run.settings(EDITIONS[run.edition][run.recipe])
     wanted = settings.heads.split(",")
     if unknown := set(wanted) - set(_TRAINERS):
         raise UnbraidError(
@@ -91,3 +93,13 @@ def train(run: Run) -> ModelFolder:
         },
     )
     return write_heads(run.output, manifest, heads)
+
+
+def _edition(run: Run) -> int:
+    """The latest, unless the run is being resumed."""
+    if not (path := min(run.checkpoints.glob("*.safetensors"), default=None)):
+        return max(EDITIONS)
+    edition: int = Checkpoint.load(path).progress.get("edition", 1)
+    if edition not in EDITIONS:
+        raise UnbraidError(f"{path} was written by a later unbraid. Upgrade unbraid.")
+    return edition

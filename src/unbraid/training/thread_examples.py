@@ -24,14 +24,34 @@ class Mixture:
     varied_share: float
     model_labelled: Sequence[LinkedChat] = ()
     model_labelled_share: float = 0.0
+    invented: Sequence[LinkedChat] = ()
+    invented_share: float = 0.0
+    regulars_share: float = 0.0
 
     def batch(self, rng: Generator) -> list[LinkedChat]:
         batch: list[LinkedChat] = []
         while sum(map(len, batch)) < _BATCH_MESSAGES:
             from_teacher = self.model_labelled and rng.random() < self.model_labelled_share
+            if not from_teacher and self.invented and rng.random() < self.invented_share:
+                batch.append(self._invented(rng))
+                continue
             log = _pick(self.model_labelled if from_teacher else self.ubuntu, rng)
             batch.append(self._varied(log, rng) if rng.random() < self.varied_share else _excerpt(log, rng))
         return batch
+
+    def _invented(self, rng: Generator) -> LinkedChat:
+        log = _pick(self.invented, rng)
+        if rng.random() < 0.15:
+            log = variation.quieter(log, rng)
+        example = _excerpt(log, rng)
+        chat = example.chat
+        if rng.random() < 0.3:
+            chat = variation.without_mentions(chat, 1, rng)
+        if rng.random() < 0.12:
+            chat = variation.without_times(chat)
+        elif rng.random() < 0.6:
+            chat = variation.at_another_pace(chat, rng, slowest=1)
+        return replace(example, chat=chat)
 
     def _varied(self, log: LinkedChat, rng: Generator) -> LinkedChat:
         source = rng.choice(["ubuntu", "quiet", "social", "gitter"], p=[0.4, 0.4, 0.08, 0.12])
@@ -42,6 +62,10 @@ class Mixture:
         example = _excerpt(log, rng)
         if source == "gitter" and rng.random() < 0.6:
             example = variation.entangled(example, rng)
+        if source == "quiet" and rng.random() < self.regulars_share:
+            if rng.random() < 0.6:
+                example = variation.entangled(example, rng)
+            example = variation.among_regulars(example, rng)
         chat = example.chat
         if rng.random() < 0.8:
             chat = variation.without_mentions(chat, min(1.0, rng.uniform(0.5, 1.5)), rng)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from unbraid.benchmarks.corpora import gitter, irc
+from unbraid.benchmarks.corpora import gitter_links, invented, irc
 from unbraid.benchmarks.corpus import TangledLog
 from unbraid.benchmarks.metrics.threads import score_threads
 from unbraid.benchmarks.predicting import predict_linkings, predict_links
@@ -18,10 +18,12 @@ from unbraid.training.distilling import model_labelled
 from unbraid.training.examples import LinkedChat
 from unbraid.training.linking import export_linker, import_linker, link_loss
 from unbraid.training.loop import fit
+from unbraid.training.muon import muon_groups
 from unbraid.training.networks.linker import LinkerNetwork, LinkerShape
 from unbraid.training.stage import Stage, Trained
 from unbraid.training.thread_examples import Mixture
 
+_MUON_RATE = 2.0
 _SCORE_NAMES = {"link_f1": "link F1", "vi": "VI", "exact_f1": "exact-match F1"}
 
 
@@ -35,15 +37,23 @@ def train(stage: Stage) -> Trained:
     mixture = Mixture(
         prepared(ubuntu),
         prepared(irc.load(run.data, "channel-two-pilot")),
-        prepared(gitter.load(run.data, "train")),
+        prepared(gitter_links.load(run.data, "train")),
         settings.varied_share,
+        invented=prepared(invented.load(run.data, "train")) if settings.invented_share else (),
+        invented_share=settings.invented_share,
+        regulars_share=settings.regulars_share,
     )
     choosing = prepared(dev)
     networks = _linkers_of(settings.teacher)[: settings.teachers] if settings.teacher else []
+    if networks and (settings.keep_teachers or len(networks) < settings.teachers):
+        # The linkers of an ensemble read the same features.
+        stage = replace(stage, settings=replace(settings, echoes=networks[0].shape.echoes))
     for member in range(len(networks), settings.teachers):
         networks.append(_train_member(member, stage, mixture, choosing))
 
-    corpora = {"irc": irc.CREDIT, "gitter": gitter.CREDIT}
+    corpora = {"irc": irc.CREDIT, "gitter": gitter_links.CREDIT}
+    if settings.invented_share:
+        corpora["invented"] = invented.CREDIT
     students = []
     if settings.students:
         # The teachers read sentence vectors even where their students do not.
@@ -84,19 +94,24 @@ def _train_member(member: int, stage: Stage, mixture: Mixture, dev: Sequence[Lin
         size=settings.size,
         vector_size=48 if settings.encoder else 0,
         dropout=settings.teacher_dropout if is_teacher else settings.dropout,
+        echoes=settings.echoes,
     )
     network = LinkerNetwork(shape).to(run.device)
     unnamed = [
         replace(log, chat=variation.without_mentions(log.chat, 1, np.random.default_rng(0))) for log in dev
     ]
+    schedule = stage.schedule(settings.teacher_steps if is_teacher else settings.thread_steps)
+    if settings.muon:
+        schedule = replace(schedule, learning_rate=schedule.learning_rate * _MUON_RATE)
     fit(
         network,
         lambda _, rng: link_loss(network, mixture.batch(rng)),
         # The dev set is small, and its F1 too noisy to choose by.
         lambda: -float(np.mean([link_loss(network, [log]).item() for log in [*dev, *unnamed]])),
-        stage.schedule(settings.teacher_steps if is_teacher else settings.thread_steps),
+        schedule,
         run,
         f"threads-{member}",
+        muon_groups(network) if settings.muon else None,
     )
     return network
 

@@ -46,13 +46,13 @@ def without_speakers(chat: Chat) -> Chat:
     )
 
 
-def at_another_pace(chat: Chat, rng: Generator) -> Chat:
+def at_another_pace(chat: Chat, rng: Generator, slowest: float = 4) -> Chat:
     """A quiet channel answers in hours, though a burst still takes seconds."""
     seconds = chat.seconds
     if np.all(seconds % 60 == 0):
         seconds = np.sort(seconds + rng.uniform(0, 60, len(chat)))
     pauses = np.diff(seconds, prepend=seconds[:1])
-    slowness = rng.uniform(0, 4)
+    slowness = rng.uniform(0, slowest)
     is_slowed = rng.random(len(chat)) < rng.uniform(0.2, 1)
     is_slowed[1:] &= (chat.speakers[1:] != chat.speakers[:-1]) | (pauses[1:] > 60)
     factors = np.exp(is_slowed * slowness * rng.uniform(0.3, 1.3, len(chat)))
@@ -74,3 +74,24 @@ def entangled(log: LinkedChat, rng: Generator) -> LinkedChat:
     spacing = np.exp(rng.uniform(np.log(300), np.log(7200)))
     seconds = rng.exponential(spacing, len(first)).cumsum()[threads] + elapsed
     return replace(log, chat=replace(log.chat, seconds=seconds)).take(np.argsort(seconds, kind="stable"))
+
+
+def among_regulars(log: LinkedChat, rng: Generator) -> LinkedChat:
+    """Give the parts of many speakers to a few: only in a help channel do newcomers open the threads."""
+    chat, count = log.chat, log.chat.named.shape[1]
+    _, threads = np.unique(log.threads, return_inverse=True)
+    takes_part = np.zeros((count, threads.max() + 1), dtype=bool)
+    takes_part[chat.speakers, threads] = True
+    fewest = int(rng.integers(3, 12))
+    cast, busy = np.arange(count), np.zeros((count + fewest, takes_part.shape[1]), dtype=bool)
+    for speaker in rng.permutation(count):
+        # Two speakers of one thread must stay two people.
+        free = np.flatnonzero(~busy[:, takes_part[speaker]].any(axis=1))
+        cast[speaker] = rng.choice(free[: max(1, (free < fewest).sum())])
+        busy[cast[speaker]] |= takes_part[speaker]
+    speakers = cast[chat.speakers]
+    named = chat.named @ (cast[:, None] == np.arange(cast.max() + 1))
+    named[np.arange(len(chat)), speakers] = False
+    addressees = np.append(cast, NOBODY)[chat.addressees]
+    addressees[addressees == speakers] = NOBODY
+    return replace(log, chat=replace(chat, speakers=speakers, named=named, addressees=addressees))
