@@ -6,6 +6,7 @@ import pytest
 import torch
 
 import unbraid
+from unbraid.adapting.migration import add_echo_weights
 from unbraid.benchmarks.corpus import TangledLog
 from unbraid.features.chat import Chat
 from unbraid.features.turns import Turns
@@ -18,9 +19,11 @@ from unbraid.training.batching import as_tensors, join
 from unbraid.training.examples import LinkedChat
 from unbraid.training.export import export_graph, sample_chat
 from unbraid.training.linking import export_linker, import_linker, link_loss
+from unbraid.training.loop import Schedule, fit
 from unbraid.training.networks.labeller import LabellerNetwork
 from unbraid.training.networks.linker import LinkerNetwork, LinkerShape
 from unbraid.training.networks.segmenter import SegmenterNetwork
+from unbraid.training.run import Run
 from unbraid.window import Window
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "help-channel.log"
@@ -116,3 +119,18 @@ def test_a_teachers_guesses_keep_their_messages_in_an_excerpt():
     excerpt = taught.take(np.array([5, 6, 8]))
     np.testing.assert_allclose(excerpt.guesses(3), [[0.2, 0, 0], [0.2, 0.5, 0], [0.2, 0.3, 0]])
     assert not excerpt.targets(3)[1].any()
+
+
+def test_a_checkpoint_without_echoes_resumes_as_the_same_linker(tmp_path):
+    run, batch = Run("adapt", tmp_path, tmp_path / "model"), [labelled([0, *range(len(MESSAGES) - 1)])]
+
+    def losses(echoes, run, steps):
+        torch.manual_seed(0)
+        network = LinkerNetwork(replace(SHAPE, echoes=echoes))
+        add_echo_weights(run.checkpoint("linker"), network)
+        schedule = Schedule(steps, 0.01, score_every=2, averaging=0.9)
+        return fit(network, lambda *_: link_loss(network, batch), lambda: 0, schedule, run, "linker").losses
+
+    unbroken = losses(False, replace(run, output=tmp_path / "other"), 3)
+    losses(False, run, 2)
+    assert losses(True, run, 4)[:3] == pytest.approx(unbroken)

@@ -13,6 +13,7 @@ from numpy.random import Generator
 from torch import Tensor
 
 from unbraid.adapting.labels import LabelledChannel
+from unbraid.adapting.migration import add_echo_weights
 from unbraid.adapting.objective import Example, adaptation_loss
 from unbraid.adapting.outcome import Outcome, measure
 from unbraid.errors import InputError, ModelError
@@ -128,7 +129,9 @@ def _tune(
         def score() -> float:
             return measure(Heads("", {"threads": export([network])}, embed), choosing).accuracy
 
-        fit(network, loss, score, schedule, run, f"threads-{member}")
+        stage = f"threads-{member}"
+        add_echo_weights(run.checkpoint(stage), network)
+        fit(network, loss, score, schedule, run, stage)
         return network
 
     return export(

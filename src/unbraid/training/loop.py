@@ -168,7 +168,7 @@ class _State:
         stage: str,
     ) -> None:
         self.weights, self.optimizer, self.averaging = weights, optimizer, schedule.averaging
-        self.path = run.checkpoints / f"{stage}.safetensors"
+        self.path = run.checkpoint(stage)
         self.identity = {"recipe": run.recipe, "seed": run.seed, "overrides": dict(run.overrides)}
         self.edition = run.edition
         self.history = History()

@@ -36,6 +36,9 @@ class Run:
         output = self.output.resolve()
         return output.with_name(f"{output.name}.checkpoints")
 
+    def checkpoint(self, stage: str) -> Path:
+        return self.checkpoints / f"{stage}.safetensors"
+
     def affordable(self, examples: Sequence[T]) -> list[T]:
         """All the examples, or in a run of a few steps an even sample, so that trying a recipe is quick."""
         if self.max_steps is None or self.max_steps >= _TRIAL_STEPS:
