@@ -38,14 +38,15 @@ def run(tmp_path):
 
 @pytest.mark.parametrize("muon", [False, True])
 def test_a_resumed_run_ends_where_an_unbroken_one_does(run, tmp_path, muon):
-    unbroken, history, _, _ = train(replace(run, output=tmp_path / "other"), muon=muon)
+    schedule = replace(SCHEDULE, learning_rate=0.1) if muon else SCHEDULE
+    unbroken, history, _, _ = train(replace(run, output=tmp_path / "other"), schedule, muon=muon)
     with pytest.raises(KeyboardInterrupt):
-        train(run, interrupt_at=15, muon=muon)
-    resumed, resumed_history, batches, _ = train(run, muon=muon)
+        train(run, schedule, interrupt_at=15, muon=muon)
+    resumed, resumed_history, batches, _ = train(run, schedule, muon=muon)
     assert batches[0] == 12
     assert torch.equal(resumed, unbroken)
     assert resumed_history == history
-    assert history.losses[-1] < history.losses[0] * 0.7
+    assert history.losses[-1] < history.losses[0] / 2
 
 
 def test_the_best_weights_on_dev_are_kept_and_patience_stops_the_run(run):
