@@ -15,8 +15,10 @@ from unbraid.features.words import CUE_COUNT, LEADING, TRAILING, encoder_text, r
 from unbraid.message import Message
 
 FEATURE_VERSION = 2
-"""Version 2 adds echoes, which a linker reads only if its shape says so."""
-"""Recorded in each model folder, since weights only fit the features that they were trained on."""
+"""Recorded in each model folder, since weights only fit the features that they were trained on.
+
+Version 2 adds echoes, which a linker reads only if its shape says so.
+"""
 
 Embed = Callable[[Sequence[str]], Floats]
 
