@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from unbraid.benchmarks.corpora import load_corpus
-from unbraid.benchmarks.usefulness.questions import has_reply, is_scored
-from unbraid.benchmarks.usefulness.records import predicted_records
+from unbraid.answers.requests.finding import find_questions
+from unbraid.answers.requests.silence import HORIZON, Signs, read_signs
+from unbraid.corpora import load_corpus
 from unbraid.models.loading import load_model
-from unbraid.questions.finding import find_questions
-from unbraid.questions.silence import HORIZON, Signs, read_signs
+from unbraid.research.evaluation.usefulness.questions import has_reply, is_scored
+from unbraid.research.evaluation.usefulness.records import predicted_records
 
 
 def main(data: str, name: str = "default") -> None:

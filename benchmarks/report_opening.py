@@ -14,9 +14,9 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from unbraid.benchmarks.corpora import load_corpus
-from unbraid.benchmarks.usefulness.records import gold_records
+from unbraid.corpora import load_corpus
 from unbraid.outputs.report import write_report
+from unbraid.research.evaluation.usefulness.records import gold_records
 
 PAINTED = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 FRAME_TIMES = """async () => {

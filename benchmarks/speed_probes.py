@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import unbraid
-from unbraid.engine.parallel import allowed_cores, map_on_threads
+from unbraid.engine.executors.threads import allowed_cores, map_on_threads
 
 PAIRS, TOKENS = 50, 56
 
@@ -45,7 +45,7 @@ def bert(messages: str) -> dict[str, float]:
 
 def encoder(log: str) -> dict[str, float]:
     """The floor: read the log, and encode each distinct text that is not a system line, on all cores."""
-    from unbraid.models.encoder import load_encoder
+    from unbraid.encoders.encoder import load_encoder
 
     texts = list(dict.fromkeys(message.text for message in unbraid.read(log) if message.kind != "system"))
     batches = (texts[start : start + 256] for start in range(0, len(texts), 256))
@@ -82,10 +82,10 @@ class Stopwatch:
 def stages(log: str, model: str) -> dict[str, float]:
     from threadpoolctl import threadpool_limits
 
-    from unbraid.models.encoder import Encoder
+    from unbraid.encoders.encoder import Encoder
+    from unbraid.engine.pipeline import Pipeline
     from unbraid.models.loading import load_model
     from unbraid.outputs.records import write_jsonl
-    from unbraid.pipeline import Pipeline
 
     threadpool_limits(1)
     watch = Stopwatch()
@@ -134,9 +134,9 @@ def live(log: str, model: str) -> dict[str, float]:
 
 
 def accuracy(data: str, split: str, model: str) -> dict[str, float]:
-    from unbraid.benchmarks.corpora import irc
-    from unbraid.benchmarks.metrics.threads import score_threads
-    from unbraid.benchmarks.predicting import predict_links
+    from unbraid.corpora import irc
+    from unbraid.metrics.predicting import predict_links
+    from unbraid.metrics.threads import score_threads
     from unbraid.models.loading import load_model
 
     logs = irc.load(Path(data), split)

@@ -32,9 +32,17 @@ def reference():
 
 @pytest.fixture(scope="session")
 def needs_encoder():
-    from unbraid.models.encoder import EncoderUnavailableError, load_encoder
+    from unbraid.encoders.encoder import EncoderUnavailableError, load_encoder
 
     try:
         load_encoder()
     except EncoderUnavailableError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture
+def data(tmp_path):
+    """A folder of tiny invented corpora."""
+    from invented_corpora import write_corpora
+
+    return write_corpora(tmp_path / "data")

@@ -6,10 +6,10 @@ import zlib
 
 import numpy as np
 
-from unbraid.message import Message
+from unbraid.core.message import Message
+from unbraid.core.relations import RELATIONS
 from unbraid.models.base import TASKS, Model
 from unbraid.outputs.records import as_dict
-from unbraid.relations.labels import RELATIONS
 
 
 def chat(size, *, channels=1, seed=0, native=0.0):

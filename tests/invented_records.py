@@ -3,7 +3,7 @@
 import random
 from datetime import datetime, timedelta
 
-from unbraid.message import AnalyzedMessage
+from unbraid.core.message import AnalyzedMessage
 
 START = datetime(2025, 3, 4, 9, 0)
 

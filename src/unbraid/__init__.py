@@ -4,45 +4,45 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from unbraid.analysis import Analysis as Analysis
-    from unbraid.analysis import Thread as Thread
-    from unbraid.analysis import Topic as Topic
-    from unbraid.api import analyze as analyze
-    from unbraid.api import stream as stream
-    from unbraid.chunks.chunking import Chunk as Chunk
-    from unbraid.chunks.chunking import make_chunks as make_chunks
-    from unbraid.engine.live import Follower as Follower
-    from unbraid.errors import InputError as InputError
-    from unbraid.errors import ModelError as ModelError
-    from unbraid.errors import UnbraidError as UnbraidError
+    from unbraid.answers.chunks.chunking import Chunk as Chunk
+    from unbraid.answers.chunks.chunking import make_chunks as make_chunks
+    from unbraid.answers.requests.finding import Question as Question
+    from unbraid.answers.requests.finding import find_questions as find_questions
+    from unbraid.answers.threads import Thread as Thread
+    from unbraid.answers.threads import Topic as Topic
+    from unbraid.api.analysis import Analysis as Analysis
+    from unbraid.api.analysis import load as load
+    from unbraid.api.analyzing import analyze as analyze
+    from unbraid.api.analyzing import stream as stream
+    from unbraid.core.errors import InputError as InputError
+    from unbraid.core.errors import ModelError as ModelError
+    from unbraid.core.errors import UnbraidError as UnbraidError
+    from unbraid.core.message import AnalyzedMessage as AnalyzedMessage
+    from unbraid.core.message import Message as Message
+    from unbraid.engine.live.follower import Follower as Follower
     from unbraid.formats import read as read
-    from unbraid.message import AnalyzedMessage as AnalyzedMessage
-    from unbraid.message import Message as Message
-    from unbraid.outputs.stored import load as load
-    from unbraid.questions.finding import Question as Question
-    from unbraid.questions.finding import find_questions as find_questions
 
 __version__ = "0.1.0"
 
 # Each name is imported on first use, so that `unbraid --help` does not wait for NumPy.
 _EXPORTS = {
-    "Analysis": "unbraid.analysis",
-    "AnalyzedMessage": "unbraid.message",
-    "Follower": "unbraid.engine.live",
-    "Chunk": "unbraid.chunks.chunking",
-    "InputError": "unbraid.errors",
-    "Message": "unbraid.message",
-    "ModelError": "unbraid.errors",
-    "Question": "unbraid.questions.finding",
-    "Thread": "unbraid.analysis",
-    "Topic": "unbraid.analysis",
-    "UnbraidError": "unbraid.errors",
-    "analyze": "unbraid.api",
-    "load": "unbraid.outputs.stored",
-    "find_questions": "unbraid.questions.finding",
-    "make_chunks": "unbraid.chunks.chunking",
+    "Analysis": "unbraid.api.analysis",
+    "AnalyzedMessage": "unbraid.core.message",
+    "Follower": "unbraid.engine.live.follower",
+    "Chunk": "unbraid.answers.chunks.chunking",
+    "InputError": "unbraid.core.errors",
+    "Message": "unbraid.core.message",
+    "ModelError": "unbraid.core.errors",
+    "Question": "unbraid.answers.requests.finding",
+    "Thread": "unbraid.answers.threads",
+    "Topic": "unbraid.answers.threads",
+    "UnbraidError": "unbraid.core.errors",
+    "analyze": "unbraid.api.analyzing",
+    "load": "unbraid.api.analysis",
+    "find_questions": "unbraid.answers.requests.finding",
+    "make_chunks": "unbraid.answers.chunks.chunking",
     "read": "unbraid.formats",
-    "stream": "unbraid.api",
+    "stream": "unbraid.api.analyzing",
 }
 __all__ = list(_EXPORTS)
 

@@ -3,9 +3,9 @@ from collections import defaultdict
 import pytest
 from invented_chat import chat
 
+from unbraid.core.window import AHEAD, BEHIND
 from unbraid.engine import cutting
 from unbraid.engine.cutting import LONGEST_CORE, SHORTEST_CORE, Cutter
-from unbraid.window import AHEAD, BEHIND
 
 
 def cut(messages, whole=False):

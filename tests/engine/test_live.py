@@ -4,10 +4,10 @@ import pytest
 from invented_chat import Scatter, chat
 
 import unbraid
-from unbraid.engine.following import arrivals, live_records
-from unbraid.engine.tail import growing_lines
-from unbraid.errors import InputError
-from unbraid.window import AHEAD
+from unbraid.core.errors import InputError
+from unbraid.core.window import AHEAD
+from unbraid.engine.live.following import arrivals, live_records
+from unbraid.engine.live.tail import growing_lines
 
 
 def test_following_gives_the_records_of_analyze_whatever_was_guessed():

@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 from invented_chat import Scatter, chat
 
 import unbraid
-from unbraid.engine import parallel, settings
-from unbraid.errors import ModelError, UnbraidError
-from unbraid.message import Message
+from unbraid.core.errors import ModelError, UnbraidError
+from unbraid.core.message import Message
+from unbraid.engine import options as settings
+from unbraid.engine.executors import threads as parallel
+from unbraid.engine.pipeline import Pipeline
 from unbraid.models.rules import NoBoundary, Previous, TimeGap
-from unbraid.pipeline import Pipeline
 
 
 def run(messages, **options):

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unbraid.errors import InputError
+from unbraid.core.errors import InputError
+from unbraid.core.message import Message
 from unbraid.formats import read
-from unbraid.formats.times import from_epoch
-from unbraid.message import Message
+from unbraid.formats.dates.times import from_epoch
 
 
 def lines(*records):

@@ -1,6 +1,6 @@
 import pytest
 
-from unbraid.errors import InputError
+from unbraid.core.errors import InputError
 from unbraid.formats import read
 
 UUID = "3f2a9c10-aaaa-bbbb-cccc-0123456789ab"

@@ -7,9 +7,10 @@ from datetime import date
 
 import pytest
 
-from unbraid.errors import InputError
-from unbraid.formats import limits, read, registry, source
-from unbraid.ledger import Ledger
+from unbraid.core.disk_map import DiskMap
+from unbraid.core.errors import InputError
+from unbraid.formats import limits, read, registry
+from unbraid.formats.inputs import source
 
 TABLE = """channel,time,text
 ops,2024-03-08T23:00,a
@@ -127,7 +128,7 @@ def test_an_installed_reader(save, fields, monkeypatch, request):
     save("Name: pager\nVersion: 1\n", "site/pager-1.dist-info/METADATA")
     save("[unbraid.readers]\npager = pager_reader\n", "site/pager-1.dist-info/entry_points.txt")
     code = (
-        "from unbraid.message import Message\n"
+        "from unbraid.core.message import Message\n"
         "def recognises(source): return source.head.startswith('BEEP')\n"
         "def read(source, context): return (Message(line[5:]) for line in source.lines())\n"
     )
@@ -138,7 +139,7 @@ def test_an_installed_reader(save, fields, monkeypatch, request):
 
 
 def test_a_ledger_agrees_with_a_dict():
-    chance, ledger, expected = random.Random(0), Ledger(capacity=8), {}
+    chance, ledger, expected = random.Random(0), DiskMap(capacity=8), {}
     for step in range(1000):
         key = f"a\0{chance.randrange(100)}"
         assert ledger.get(key) == expected.get(key)

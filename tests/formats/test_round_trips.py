@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from invented_exports import EXPORTS, Said, write_lines
 
-from unbraid.errors import InputError
+from unbraid.core.errors import InputError
 from unbraid.formats import read
 
 PEOPLE = ["Ines Varga", "Tomo", "Bo O'Neil", "Zoë Ng"]

@@ -1,6 +1,6 @@
 import pytest
 
-from unbraid.errors import InputError
+from unbraid.core.errors import InputError
 from unbraid.formats import read
 
 ROOT, REPLY = "1710000000.000100", "1710090000.000200"

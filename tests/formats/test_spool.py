@@ -1,7 +1,7 @@
 import pytest
 
 from unbraid import Message
-from unbraid.formats import spool
+from unbraid.formats.parsing import spool
 
 
 @pytest.mark.parametrize("held_bytes", [0, 2000, 10**6], ids=["on disk", "moved midway", "in memory"])

@@ -1,6 +1,6 @@
 import pytest
 
-from unbraid.errors import InputError
+from unbraid.core.errors import InputError
 from unbraid.formats import read
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from unbraid.errors import InputError
+from unbraid.core.errors import InputError
 from unbraid.formats import read
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from unbraid.errors import ModelError
+from unbraid.core.errors import ModelError
 from unbraid.models.folder import Manifest, ModelFolder, write_model
 from unbraid.models.loading import load_model
 

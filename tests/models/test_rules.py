@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from unbraid.message import Message
+from unbraid.core.message import Message
+from unbraid.core.window import Window
 from unbraid.models.rules import RULES
-from unbraid.window import Window
 
 CHAT = [
     Message("hello", speaker="ada", time="10:00"),

@@ -5,12 +5,12 @@ import pytest
 
 import unbraid
 from unbraid import Message
-from unbraid.benchmarks.corpora import irc
-from unbraid.benchmarks.metrics.threads import score_threads
-from unbraid.benchmarks.predicting import predict_links
+from unbraid.core.relations import RELATIONS
+from unbraid.corpora import irc
+from unbraid.metrics.predicting import predict_links
+from unbraid.metrics.threads import score_threads
 from unbraid.models.card import render_card
 from unbraid.models.loading import SHIPPED, load_model, open_folder
-from unbraid.relations.labels import RELATIONS
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "help-channel.log"
 TRACE = "Traceback (most recent call last):\n" + '  File "a.py", line 1, in f\n    f()\n' * 3000

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import unbraid
-from unbraid.features.chat import Chat
-from unbraid.features.echoes import echo_features
-from unbraid.features.turns import Turns
+from unbraid.core.window import Window
+from unbraid.models.heads.features.chat import Chat
+from unbraid.models.heads.features.similarity import similarity_features
+from unbraid.models.heads.features.turns import Turns
+from unbraid.models.heads.relations.labelling import relation_inputs
+from unbraid.models.heads.topics.features import topic_inputs
 from unbraid.models.loading import load_model
-from unbraid.relations.labelling import relation_inputs
-from unbraid.topics.features import topic_inputs
-from unbraid.window import Window
 
 STORED = Path(__file__).parent / "stored"
 
@@ -26,7 +26,7 @@ def observe(folder):
     return {
         "links": load_model(folder).link(Window.whole(messages))[:, :3].ravel().tolist(),
         "tokens": chat.tokens.sum(axis=1).tolist(),
-        "echoes": echo_features(chat, Turns(chat), 8).mean(axis=(0, 1)).tolist(),
+        "echoes": similarity_features(chat, Turns(chat), 8).mean(axis=(0, 1)).tolist(),
         "relations": relation_inputs(chat, rows // 2 - 1)["links"].mean(axis=0).tolist(),
         "topics": topic_inputs(chat, [rows], rows // 2 - 1)["gaps"].mean(axis=0).tolist(),
     }

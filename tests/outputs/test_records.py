@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import unbraid
-from unbraid.message import AnalyzedMessage
-from unbraid.outputs.escaping import for_spreadsheet, from_spreadsheet
-from unbraid.outputs.files import open_output
+from unbraid.core.files import open_output
+from unbraid.core.message import AnalyzedMessage
 from unbraid.outputs.forms import write_records
+from unbraid.text.escaping import for_spreadsheet, from_spreadsheet
 
 TEXTS = ["", "=1+1", "'=quoted", "@ann hi", 'a,"b"\r\nc', "\u2028\x85\x1b[2J\0", "-12", "x" * 200_000]
 RECORDS = [

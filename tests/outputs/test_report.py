@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 from invented_records import busy_chat, chat
 
-from unbraid.analysis import Analysis
+from unbraid.api.analysis import Analysis
 from unbraid.outputs.report import write_report
 
 playwright = pytest.importorskip("playwright.sync_api", reason="the report's tests need Playwright")

@@ -1,7 +1,7 @@
 import io
 
-from unbraid.message import AnalyzedMessage
-from unbraid.outputs.grouping import finished_threads
+from unbraid.answers.grouping import finished_threads
+from unbraid.core.message import AnalyzedMessage
 from unbraid.outputs.text import DEEPEST, write_text
 
 

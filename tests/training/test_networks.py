@@ -6,25 +6,25 @@ import pytest
 import torch
 
 import unbraid
-from unbraid.adapting.migration import add_echo_weights
-from unbraid.benchmarks.corpus import TangledLog
-from unbraid.features.chat import Chat
-from unbraid.features.turns import Turns
-from unbraid.models.heads import Heads
-from unbraid.models.runtime import Graph
-from unbraid.relations.labelling import relation_inputs
-from unbraid.threads.linking import link_inputs
-from unbraid.topics.features import topic_inputs
-from unbraid.training.batching import as_tensors, join
-from unbraid.training.examples import LinkedChat
-from unbraid.training.export import export_graph, sample_chat
-from unbraid.training.linking import export_linker, import_linker, link_loss
-from unbraid.training.loop import Schedule, fit
+from unbraid.core.window import Window
+from unbraid.corpora.labelled import TangledLog
+from unbraid.encoders.runtime import Graph
+from unbraid.models.heads.features.chat import Chat
+from unbraid.models.heads.features.turns import Turns
+from unbraid.models.heads.model import Heads
+from unbraid.models.heads.relations.labelling import relation_inputs
+from unbraid.models.heads.threads.linking import link_inputs
+from unbraid.models.heads.topics.features import topic_inputs
+from unbraid.training.adapting.migration import add_echo_weights
+from unbraid.training.fitting.loop import Schedule, fit
+from unbraid.training.fitting.run import Run
+from unbraid.training.heads.links.examples import LinkedChat
+from unbraid.training.heads.links.linker import export_linker, import_linker, link_loss
+from unbraid.training.networks.batching import as_tensors, join
+from unbraid.training.networks.export import export_graph, sample_chat
 from unbraid.training.networks.labeller import LabellerNetwork
 from unbraid.training.networks.linker import LinkerNetwork, LinkerShape
 from unbraid.training.networks.segmenter import SegmenterNetwork
-from unbraid.training.run import Run
-from unbraid.window import Window
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "help-channel.log"
 SHAPE = LinkerShape(

@@ -3,11 +3,11 @@ from pathlib import Path
 import pytest
 
 import unbraid
-from unbraid.errors import UnbraidError
-from unbraid.training import shipped
-from unbraid.training.checkpoint import Checkpoint
+from unbraid.core.errors import UnbraidError
+from unbraid.training.fitting.checkpoint import Checkpoint
+from unbraid.training.fitting.run import Run
+from unbraid.training.heads import recipe as shipped
 from unbraid.training.recipes import train
-from unbraid.training.run import Run
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "help-channel.log"
 

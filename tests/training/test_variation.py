@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from unbraid.benchmarks.corpora import invented
-from unbraid.features.mentions import NOBODY
-from unbraid.training.examples import LinkedChat
-from unbraid.training.variation import among_regulars
+from unbraid.corpora import invented
+from unbraid.text.mentions import NOBODY
+from unbraid.training.heads.links.examples import LinkedChat
+from unbraid.training.heads.variation import among_regulars
 
 
 @pytest.mark.parametrize("seed", range(5))

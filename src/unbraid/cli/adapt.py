@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from unbraid.cli.evaluate import Data, Json
 from unbraid.cli.options import Inputs
 from unbraid.cli.progress import tracked
-from unbraid.cli.train import MaxSteps, ModelOutput, Seed
-from unbraid.errors import require_extra
+from unbraid.cli.research.evaluate import Data, Json
+from unbraid.cli.research.train import MaxSteps, ModelOutput, Seed
+from unbraid.core.errors import require_extra
 
 if TYPE_CHECKING:
-    from unbraid.adapting.tuning import Adaptation
+    from unbraid.training.adapting.tuning import Adaptation
 
 
 def adapt(
@@ -27,9 +27,9 @@ def adapt(
 ) -> None:
     """Tune a model to your own chat, from its native replies and threads."""
     require_extra("train", "Adapting a model", "torch", "safetensors", "onnx")
-    from unbraid.adapting import tuning
-    from unbraid.adapting.corrections import read_corrections
-    from unbraid.adapting.labels import label_channels
+    from unbraid.training.adapting import tuning
+    from unbraid.training.adapting.corrections import read_corrections
+    from unbraid.training.adapting.labels import label_channels
 
     corrections = read_corrections(links) if links else []
     reading = inputs.read()
@@ -39,7 +39,7 @@ def adapt(
 
 
 def _report(adaptation: "Adaptation") -> None:
-    from unbraid.benchmarks.tables import Row, Table, as_text
+    from unbraid.outputs.tables import Row, Table, as_text
 
     before, after, path = adaptation.before, adaptation.after, adaptation.folder.path
     outcomes = {"before": before, "after": after, "last message by someone else": adaptation.rule}
@@ -67,7 +67,7 @@ def adaptation(
 ) -> None:
     """Adapt a model to STAC from a part of its links, and score it on all the later ones."""
     require_extra("train", "Adapting a model", "torch", "safetensors", "onnx")
-    from unbraid.adapting.study import study_adaptation
-    from unbraid.cli.study import show
+    from unbraid.cli.research.study import show
+    from unbraid.research.studies.adaptation import study_adaptation
 
     show([study_adaptation(data, model, revealed, seed)], json)

@@ -4,7 +4,7 @@ from typer import Option
 
 from unbraid.cli.options import Inputs, ModelOptions, Output
 from unbraid.cli.running import Placement, analyzed
-from unbraid.outputs.files import open_output
+from unbraid.core.files import open_output
 from unbraid.outputs.forms import choose_form, write_records
 
 

@@ -6,7 +6,7 @@ from typer import Option
 
 from unbraid.cli.options import Inputs, ModelOptions, Output
 from unbraid.cli.running import analyzed
-from unbraid.outputs.files import open_output
+from unbraid.core.files import open_output
 from unbraid.outputs.forms import choose_form
 
 
@@ -27,7 +27,7 @@ def chunks(
     ] = None,
 ) -> None:
     """Cut the threads into chunks for a search index, as JSON Lines."""
-    from unbraid.chunks.chunking import VERSION, make_chunks
+    from unbraid.answers.chunks.chunking import VERSION, make_chunks
     from unbraid.outputs.records import json_line
 
     choose_form(to, output, ("jsonl",))

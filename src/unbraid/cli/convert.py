@@ -4,7 +4,7 @@ from typer import Option
 
 from unbraid.cli.options import Inputs, Output
 from unbraid.cli.progress import tracked
-from unbraid.outputs.files import open_output, refuse_overwriting
+from unbraid.core.files import open_output, refuse_overwriting
 from unbraid.outputs.forms import choose_form
 
 

@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from unbraid.cli.options import Columns, Format, ModelOptions, column_names
-from unbraid.errors import InputError
+from unbraid.core.errors import InputError
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +37,8 @@ def follow(
     A message's record is final once 40 more have followed it in its channel, or after the quiet time.
     Ctrl-C writes the records that are still waiting, and stops.
     """
-    from unbraid.engine.following import arrivals, live_records
-    from unbraid.engine.live import Follower
+    from unbraid.engine.live.follower import Follower
+    from unbraid.engine.live.following import arrivals, live_records
     from unbraid.formats import read_lines
     from unbraid.outputs.records import as_dict, json_line, write_jsonl
 
@@ -69,7 +69,7 @@ def follow(
 
 
 def _lines(source: str, name: str, until_end: bool) -> Iterator[bytes]:
-    from unbraid.engine.tail import growing_lines, stream_lines
+    from unbraid.engine.live.tail import growing_lines, stream_lines
 
     path = Path(source)
     if source == "-":

@@ -16,21 +16,29 @@ import typer
 from unbraid import __version__
 from unbraid.cli.options import with_groups
 from unbraid.cli.progress import CLEAR_LINE
-from unbraid.cli.study import STUDIES
-from unbraid.errors import UnbraidError
-from unbraid.outputs.escaping import for_terminal
+from unbraid.cli.research.study import STUDIES
+from unbraid.core.errors import UnbraidError
+from unbraid.text.escaping import for_terminal
 
 # Each is the function of that name in the module of that name, which imports heavy things only when called.
-COMMANDS = [
-    "analyze",
-    "convert",
-    "train",
-    "adapt",
-    "evaluate",
-    "chunks",
-    "questions",
-    "follow",
-]
+COMMANDS = {
+    "Everyday": [
+        "analyze",
+        "questions",
+    ],
+    "For programs": [
+        "chunks",
+        "convert",
+        "follow",
+    ],
+    "Models": [
+        "adapt",
+    ],
+    "Research": [
+        "research.evaluate",
+        "research.train",
+    ],
+}
 
 
 def _print_version(wanted: bool) -> None:
@@ -56,13 +64,15 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    for name in COMMANDS:
-        command = getattr(import_module(f"unbraid.cli.{name}"), name)
-        app.command(name)(_ending_at_closed_pipe(with_groups(command)))
+    for group, modules in COMMANDS.items():
+        for module in modules:
+            name = module.rpartition(".")[2]
+            command = getattr(import_module(f"unbraid.cli.{module}"), name)
+            app.command(name, rich_help_panel=group)(_ending_at_closed_pipe(with_groups(command)))
     study = typer.Typer(help="Run the analyses and experiments of the two papers.", no_args_is_help=True)
     for name, target in STUDIES.items():
         study.command(name)(_ending_at_closed_pipe(with_groups(resolve_name(target))))
-    app.add_typer(study, name="study")
+    app.add_typer(study, name="study", rich_help_panel="Research")
     return app
 
 

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from unbraid.errors import UnbraidError
+from unbraid.core.errors import UnbraidError
 
 if TYPE_CHECKING:
-    from unbraid.engine.settings import Settings
+    from unbraid.engine.options import AnalysisOptions
     from unbraid.formats import Reading
 
 Output = Annotated[
@@ -90,10 +90,10 @@ class ModelOptions:
     ] = 1.0
     device: Device = "cpu"
 
-    def settings(self) -> "Settings":
-        from unbraid.engine.settings import Settings
+    def settings(self) -> "AnalysisOptions":
+        from unbraid.engine.options import AnalysisOptions
 
-        return Settings.of(self.model, self.tasks, self.single_thread, self.topic_detail, self.device)
+        return AnalysisOptions.of(self.model, self.tasks, self.single_thread, self.topic_detail, self.device)
 
 
 def column_names(pairs: list[str] | None) -> dict[str, str] | None:

@@ -4,7 +4,7 @@ from typer import Option
 
 from unbraid.cli.options import Inputs, ModelOptions, Output
 from unbraid.cli.running import analyzed
-from unbraid.outputs.files import open_output
+from unbraid.core.files import open_output
 from unbraid.outputs.forms import choose_form
 
 
@@ -26,9 +26,9 @@ def questions(
     ] = 15,
 ) -> None:
     """List the requests for help that got no answer."""
+    from unbraid.answers.requests.finding import find_questions
+    from unbraid.outputs.questions import FIELDS, HEADINGS, as_row, write_text
     from unbraid.outputs.records import json_line, write_rows
-    from unbraid.questions.finding import find_questions
-    from unbraid.questions.writing import FIELDS, HEADINGS, as_row, write_text
 
     form = choose_form(to, output, ("text", "jsonl", "csv"))
     statuses = tuple(HEADINGS) if everything else ("open", "too-recent")

@@ -11,12 +11,12 @@ from typer import Option
 
 from unbraid.cli.options import Inputs, ModelOptions
 from unbraid.cli.progress import tracked
-from unbraid.errors import UnbraidError
-from unbraid.message import AnalyzedMessage
-from unbraid.outputs.files import is_replaceable, refuse_overwriting
+from unbraid.core.errors import UnbraidError
+from unbraid.core.files import is_replaceable, refuse_overwriting
+from unbraid.core.message import AnalyzedMessage
 
 if TYPE_CHECKING:
-    from unbraid.pipeline import Decider
+    from unbraid.engine.pipeline import Decider
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ def analyzed(
     Use it as `with analyzed(inputs, models, output) as records, open_output(output) as file`: the notes
     that let an interrupted run resume are then removed only once the output is in place.
     """
-    from unbraid.engine.forking import decide_in_processes, gains_from_forking
-    from unbraid.engine.journal import Journal
+    from unbraid.engine.executors.processes import decide_in_processes, gains_from_forking
+    from unbraid.engine.resuming import Journal
 
     placement = placement or Placement()
     if placement.workers and placement.scheduler:
@@ -54,7 +54,7 @@ def analyzed(
     with ExitStack() as stack:
         decider: Decider = pipeline.decide_all
         if placement.workers or placement.scheduler:
-            from unbraid.engine.cluster import on_cluster
+            from unbraid.engine.executors.dask import on_cluster
 
             cluster = on_cluster(settings, workers=placement.workers, scheduler=placement.scheduler)
             decider = stack.enter_context(cluster)

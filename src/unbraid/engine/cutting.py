@@ -5,8 +5,8 @@ from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from unbraid.message import Message
-from unbraid.window import AHEAD, BEHIND, Window
+from unbraid.core.message import Message
+from unbraid.core.window import AHEAD, BEHIND, Window
 
 SHORTEST_CORE = 192
 LONGEST_CORE = 352

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Protocol
 
+from unbraid.core.disk_map import DiskMap
+from unbraid.core.message import AnalyzedMessage, Message
 from unbraid.formats.identity import FIELDS, field_values
-from unbraid.ledger import Ledger
-from unbraid.message import AnalyzedMessage, Message
 
 LATEST_IS_PARENT = 0.6
 """How often the latest message of a thread is the next one's parent, on the Ubuntu IRC dev set."""
@@ -38,7 +38,7 @@ class Joiner:
     ) -> None:
         self._is_single = is_single
         self._with_topics = with_topics
-        self._memory: Memory = Ledger(30_000) if memory is None else memory
+        self._memory: Memory = DiskMap(30_000) if memory is None else memory
 
     def join(self, messages: Iterable[Message], decisions: Iterable[Decision]) -> list[AnalyzedMessage]:
         return [self._record(*pair) for pair in zip(messages, decisions, strict=True)]

@@ -1,9 +1,9 @@
 """Read chat exports and transcripts. The other names here are what a reader of a new format needs."""
 
 from unbraid.formats.context import Context, ReadOptions, Summary
+from unbraid.formats.inputs.source import Source
 from unbraid.formats.reading import Reading, read, read_lines
 from unbraid.formats.registry import Reader, format_names
-from unbraid.formats.source import Source
 
 __all__ = [
     "Context",

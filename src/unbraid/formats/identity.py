@@ -6,10 +6,10 @@ from hashlib import blake2b
 from operator import attrgetter
 from typing import Any
 
+from unbraid.core.disk_map import DiskMap
+from unbraid.core.message import Message
 from unbraid.formats import limits
-from unbraid.formats.source import Source
-from unbraid.ledger import Ledger
-from unbraid.message import Message
+from unbraid.formats.inputs.source import Source
 
 DEFAULT_CHANNEL = "chat"
 FIELDS = tuple(field.name for field in fields(Message))
@@ -50,7 +50,7 @@ class Ids:
     """The ids given out so far, by channel."""
 
     def __init__(self) -> None:
-        self._seen = Ledger()
+        self._seen = DiskMap()
 
     def derive(self, channel: str, content: str) -> str:
         """A fingerprint, numbered from its second use on."""

@@ -7,16 +7,16 @@ from datetime import date
 from itertools import chain
 from typing import Any
 
-from unbraid.errors import InputError, UnbraidError
+from unbraid.core.errors import InputError, UnbraidError
+from unbraid.core.message import Message
 from unbraid.formats.context import Context, ReadOptions, Summary
+from unbraid.formats.dates.times import DATE_ORDERS
 from unbraid.formats.identity import DEFAULT_CHANNEL, Ids, checked, complete, fingerprint
-from unbraid.formats.inputs import Input, from_lines, from_memory, from_paths
-from unbraid.formats.records import COLUMN_FIELDS
+from unbraid.formats.inputs.pairing import Input, from_lines, from_memory, from_paths
+from unbraid.formats.inputs.selection import Selection
+from unbraid.formats.inputs.source import Source
+from unbraid.formats.parsing.records import COLUMN_FIELDS
 from unbraid.formats.registry import reader_named
-from unbraid.formats.selection import Selection
-from unbraid.formats.source import Source
-from unbraid.formats.times import DATE_ORDERS
-from unbraid.message import Message
 
 
 class Reading:
@@ -58,7 +58,7 @@ class Reading:
         if len(inputs) == 1:
             messages = _identified(inputs[0], context)
         else:
-            from unbraid.formats.merging import merge
+            from unbraid.formats.inputs.merging import merge
 
             messages = merge(inputs, context)
         summary = context.summary

@@ -6,36 +6,37 @@ from functools import cache
 from importlib import import_module
 from typing import Protocol, cast
 
-from unbraid.errors import InputError
+from unbraid.core.errors import InputError
+from unbraid.core.message import Message
 from unbraid.formats.context import Context
-from unbraid.formats.source import Source
-from unbraid.message import Message
+from unbraid.formats.inputs.source import Source
 
 logger = logging.getLogger(__name__)
 
 ENTRY_POINT_GROUP = "unbraid.readers"
 
 # Tried in this order, from the most telling content to the least.
-BUILT_IN = (
-    "discord",
-    "telegram",
-    "matrix",
-    "slack",
-    "convokit",
-    "roles",
-    "jsonl",
-    "discord-html",
-    "discord-text",
-    "discord-csv",
-    "webvtt",
-    "srt",
-    "sbv",
-    "csv",
-    "zoom-chat",
-    "whatsapp",
-    "irc",
-    "transcript",
-)
+BUILT_IN = {
+    "discord": "discord.json",
+    "telegram": "telegram",
+    "matrix": "matrix",
+    "slack": "slack.export",
+    "convokit": "convokit",
+    "roles": "roles",
+    "jsonl": "jsonl",
+    "discord-html": "discord.html",
+    "discord-text": "discord.text",
+    "discord-csv": "discord.csv",
+    "webvtt": "webvtt",
+    "srt": "srt",
+    "sbv": "sbv",
+    "csv": "csv",
+    "zoom-chat": "zoom_chat",
+    "whatsapp": "whatsapp.export",
+    "irc": "irc",
+    "transcript": "transcript",
+}
+"""Each format's module under `readers`."""
 
 
 class Reader(Protocol):
@@ -58,7 +59,7 @@ def reader_named(name: str) -> Reader:
         return _installed()[name]
     if name not in BUILT_IN:
         raise InputError(f"There is no format {name!r}. --format takes {', '.join(format_names())}.")
-    return cast(Reader, import_module(f"unbraid.formats.readers.{name.replace('-', '_')}"))
+    return cast(Reader, import_module(f"unbraid.formats.readers.{BUILT_IN[name]}"))
 
 
 def recognising(source: Source) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from unbraid.errors import require_extra
+from unbraid.core.errors import require_extra
 from unbraid.integrations.source import Tokenizer, documents
 
 require_extra("langchain", "The LangChain loader", "langchain_core")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from unbraid.errors import require_extra
+from unbraid.core.errors import require_extra
 from unbraid.integrations.source import Tokenizer, documents
 
 require_extra("llamaindex", "The LlamaIndex reader", "llama_index")

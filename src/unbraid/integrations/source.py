@@ -5,8 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from unbraid.api import stream
-from unbraid.chunks.chunking import make_chunks
+from unbraid.answers.chunks.chunking import make_chunks
+from unbraid.api.analyzing import stream
 
 Tokenizer = str | Path | Callable[[str], int] | None
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, get_args
 
-from unbraid.arrays import Floats, Ints
-from unbraid.window import Window
+from unbraid.core.arrays import Floats, Ints
+from unbraid.core.window import Window
 
 Task = Literal["threads", "relations", "topics"]
 TASKS: tuple[Task, ...] = get_args(Task)

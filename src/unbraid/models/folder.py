@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from unbraid.errors import ModelError
+from unbraid.core.errors import ModelError
 from unbraid.models.card import render_card
 
 FORMAT_VERSION = 1

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 
-from unbraid.errors import ModelError, require_extra
+from unbraid.core.errors import ModelError, require_extra
 from unbraid.models.base import Model
 from unbraid.models.folder import MANIFEST, ModelFolder
 from unbraid.models.rules import RULES
@@ -14,10 +14,10 @@ log = logging.getLogger(__name__)
 
 SHIPPED = ("default", "lite", "accurate")
 LOADERS = {
-    "heads": "unbraid.models.heads:load",
-    "structural": "unbraid.papers.structural.model:load",
-    "mutual": "unbraid.papers.mutual.model:load",
-    "mutual-plus": "unbraid.papers.mutual.plus.model:load",
+    "heads": "unbraid.models.heads.model:load",
+    "structural": "unbraid.research.papers.structural.model:load",
+    "mutual": "unbraid.research.papers.mutual.model:load",
+    "mutual-plus": "unbraid.research.papers.mutual.plus.model:load",
 }
 """For each kind of model folder, a function of the folder and the device."""
 
@@ -49,7 +49,7 @@ def _shipped(name: str, device: str) -> Model:
 
 @cache
 def _best_available(device: str) -> Model:
-    from unbraid.models.encoder import EncoderUnavailableError
+    from unbraid.encoders.encoder import EncoderUnavailableError
 
     try:
         return _shipped("default", device)
@@ -62,7 +62,7 @@ def _load(folder: ModelFolder, device: str) -> Model:
     kind = folder.manifest.kind
     if kind not in LOADERS:
         raise ModelError(f"{folder.path / MANIFEST}: the kind '{kind}' is unknown. Upgrade unbraid.")
-    if LOADERS[kind].startswith("unbraid.papers."):
+    if LOADERS[kind].startswith("unbraid.research.papers."):
         require_extra("train", f"The model in {folder.path}", "torch", "transformers", "safetensors")
     try:
         return resolve_name(LOADERS[kind])(folder, device)

@@ -1,14 +1,15 @@
 """Trivial rules. A model that does not beat them has learnt nothing, so every table shows them."""
 
 from collections.abc import Callable, Sequence
+from pkgutil import resolve_name
 
 import numpy as np
 
-from unbraid.arrays import Floats, Ints
-from unbraid.features.clock import seconds
-from unbraid.message import Message
+from unbraid.core.arrays import Floats, Ints
+from unbraid.core.clock import seconds
+from unbraid.core.message import Message
+from unbraid.core.window import BEHIND, Window
 from unbraid.models.base import Model
-from unbraid.window import BEHIND, Window
 
 
 class Previous(Model):
@@ -98,9 +99,7 @@ class EvenlySpaced(Model):
 
 
 def _random_matrix() -> Model:
-    from unbraid.papers.mutual.decoding import RandomMatrix
-
-    return RandomMatrix()
+    return resolve_name("unbraid.research.papers.mutual.decoding:RandomMatrix")()
 
 
 RULES: dict[str, Callable[[], Model]] = {

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
 
-from unbraid.errors import UnbraidError
-from unbraid.message import AnalyzedMessage
+from unbraid.core.errors import UnbraidError
+from unbraid.core.message import AnalyzedMessage
 
 FORMS = ("text", "jsonl", "csv", "html")
 _SUFFIXES = {

@@ -7,8 +7,8 @@ from typing import Any, TextIO
 
 import orjson
 
-from unbraid.message import AnalyzedMessage, Message
-from unbraid.outputs.escaping import for_spreadsheet, for_terminal
+from unbraid.core.message import AnalyzedMessage, Message
+from unbraid.text.escaping import for_spreadsheet, for_terminal
 
 VERSION = 1
 """Raised only when a field changes its meaning or goes; adding one does not raise it."""

@@ -7,24 +7,22 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
-from unbraid.analysis import Analysis
-from unbraid.errors import InputError
-from unbraid.message import AnalyzedMessage
-from unbraid.outputs.escaping import from_spreadsheet
+from unbraid.core.errors import InputError
+from unbraid.core.message import AnalyzedMessage
 from unbraid.outputs.records import RECORD_FIELDS, VERSION
+from unbraid.text.escaping import from_spreadsheet
 
 _REMEDY = "`load` reads what `unbraid analyze` wrote as JSON Lines or CSV; for a chat export, use `analyze`."
 _REQUIRED = ("id", "text", "thread")
 _LONGEST_CELL = 2**31 - 1
 
 
-def load(path: str | Path) -> Analysis:
-    """The analysis that `unbraid analyze -o` or `unbraid follow` stored in a JSON Lines or CSV file."""
+def read_records(path: str | Path) -> Iterator[AnalyzedMessage]:
     try:
         with Path(path).open("rb") as raw:
             encoding = "utf-16" if raw.read(2) in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
         with Path(path).open(encoding=encoding, errors="replace", newline="") as file:
-            return Analysis(_records(file, path))
+            yield from _records(file, path)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
 

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TextIO
 
-from unbraid.analysis import Thread
+from unbraid.answers.grouping import finished_threads
+from unbraid.answers.threads import Thread
+from unbraid.core.message import AnalyzedMessage
+from unbraid.core.relations import PLAIN_NAMES
 from unbraid.formats.identity import DEFAULT_CHANNEL
-from unbraid.message import AnalyzedMessage
-from unbraid.outputs.escaping import for_terminal, for_terminal_line
-from unbraid.outputs.grouping import finished_threads
-from unbraid.relations.labels import PLAIN_NAMES
+from unbraid.text.escaping import for_terminal, for_terminal_line
 
 DEEPEST = 4
 """Replies are indented no further, so that a long chain stays on the page."""

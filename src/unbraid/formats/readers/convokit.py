@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from unbraid.formats.calendars import Calendar
+from unbraid.core.message import Message
 from unbraid.formats.context import Context
-from unbraid.formats.json_stream import first_record, json_records
-from unbraid.formats.records import id_from
-from unbraid.formats.source import Source
-from unbraid.message import Message
+from unbraid.formats.dates.calendars import Calendar
+from unbraid.formats.inputs.source import Source
+from unbraid.formats.parsing.json_stream import first_record, json_records
+from unbraid.formats.parsing.records import id_from
 
 _UTTERANCES = ("utterances.jsonl", "utterances.json")
 _EARLIEST_EPOCH = 10**8

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from unbraid.core.message import Message
 from unbraid.formats.context import Context
-from unbraid.formats.records import find_columns, missing_column, oldest_first
-from unbraid.formats.source import Source
-from unbraid.formats.table import Header, find_header, read_rows
-from unbraid.message import Message
-from unbraid.outputs.escaping import from_spreadsheet
+from unbraid.formats.inputs.source import Source
+from unbraid.formats.parsing.records import find_columns, missing_column, oldest_first
+from unbraid.formats.parsing.table import Header, find_header, read_rows
+from unbraid.text.escaping import from_spreadsheet
 
 _COLUMN_NAME = re.compile(r"(?:[^\W\d]|#)[\w .()/#-]{0,40}|")
 _PROSE = re.compile(r"\d:\d\d|^[^:]+: \D|^<")

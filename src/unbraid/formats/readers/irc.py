@@ -7,11 +7,11 @@ from datetime import date, timedelta
 from functools import lru_cache
 from pathlib import PurePath
 
-from unbraid.formats.calendars import Calendar
+from unbraid.core.message import Message
 from unbraid.formats.context import Context
-from unbraid.formats.source import Source
-from unbraid.formats.times import month_number
-from unbraid.message import Message
+from unbraid.formats.dates.calendars import Calendar
+from unbraid.formats.dates.times import month_number
+from unbraid.formats.inputs.source import Source
 
 _MONTH = r"[^\W\d_]{3,9}\.?"
 _UNTIMED_PREFIX = re.compile(r"([#\w][\w#.+-]*) \d{4}-\d\d-\d\d (?====)")

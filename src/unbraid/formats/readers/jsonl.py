@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from unbraid.core.message import Message
 from unbraid.formats.context import Context
-from unbraid.formats.json_stream import JsonCursor, first_record, json_records
-from unbraid.formats.records import find_columns, oldest_first
-from unbraid.formats.source import Source
-from unbraid.message import Message
+from unbraid.formats.inputs.source import Source
+from unbraid.formats.parsing.json_stream import JsonCursor, first_record, json_records
+from unbraid.formats.parsing.records import find_columns, oldest_first
 
 _LISTS = ("messages", "data", "records", "rows", "items", "utterances", "segments")
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
+from unbraid.core.disk_map import DiskMap
+from unbraid.core.message import Message
 from unbraid.formats.context import Context
-from unbraid.formats.json_stream import JsonCursor, first_record, head_keys
-from unbraid.formats.source import Source
-from unbraid.formats.times import from_epoch
-from unbraid.ledger import Ledger
-from unbraid.message import Message
+from unbraid.formats.dates.times import from_epoch
+from unbraid.formats.inputs.source import Source
+from unbraid.formats.parsing.json_stream import JsonCursor, first_record, head_keys
 
 _KINDS = {"m.notice": "bot", "m.emote": "action", "m.bad.encrypted": "system"}
 _MEDIA_TYPES = {"m.image", "m.file", "m.audio", "m.video", "m.location", "m.sticker"}
@@ -61,9 +61,9 @@ class _Room:
     def __init__(self) -> None:
         self.id = ""
         self._names: dict[str, str] = {}
-        self._senders = Ledger()
-        self._edits = Ledger()
-        self._marks = Ledger()
+        self._senders = DiskMap()
+        self._edits = DiskMap()
+        self._marks = DiskMap()
         """`root ID` for the first message of a thread and `deleted ID` for a redacted one."""
 
     def look_ahead(self, event: Event) -> None:

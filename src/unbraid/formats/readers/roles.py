@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from unbraid.formats.calendars import Calendar
+from unbraid.core.message import Message
 from unbraid.formats.context import Context
+from unbraid.formats.dates.calendars import Calendar
 from unbraid.formats.identity import Ids, fingerprint
-from unbraid.formats.json_stream import first_record, head_keys, json_values
-from unbraid.formats.source import Source
-from unbraid.message import Message
+from unbraid.formats.inputs.source import Source
+from unbraid.formats.parsing.json_stream import first_record, head_keys, json_values
 
 _LISTS = ("messages", "conversations", "conversation")
 _KINDS = {"system": "system", "developer": "system", "tool": "bot", "function": "bot"}

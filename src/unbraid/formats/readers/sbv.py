@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from unbraid.core.message import Message
 from unbraid.formats.context import Context
-from unbraid.formats.cues import offset_time, read_cues, read_turns, seconds
-from unbraid.formats.source import Source
-from unbraid.message import Message
+from unbraid.formats.inputs.source import Source
+from unbraid.formats.parsing.cues import offset_time, read_cues, read_turns, seconds
 
 _TIMING = re.compile(r"(\d{1,3}:\d\d:\d\d\.\d{1,3}),(\d{1,3}:\d\d:\d\d\.\d{1,3})\s*")
 _CHAT_LINE = re.compile(r"(.{1,80}?):(?:\s+|$)(.*)", re.DOTALL)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from unbraid.core.disk_map import DiskMap
+from unbraid.core.message import Message
 from unbraid.formats.context import Context
-from unbraid.formats.json_stream import JsonCursor, first_record, head_keys
-from unbraid.formats.source import Source
-from unbraid.formats.times import from_epoch
-from unbraid.ledger import Ledger
-from unbraid.message import Message
+from unbraid.formats.dates.times import from_epoch
+from unbraid.formats.inputs.source import Source
+from unbraid.formats.parsing.json_stream import JsonCursor, first_record, head_keys
 
 _ACCOUNT_KEYS = {"left_chats", "personal_information", "profile_pictures", "frequent_contacts"}
 _MESSAGE_KEYS = {"date_unixtime", "text_entities", "actor_id"}
@@ -82,7 +82,7 @@ class _Chat:
         self._names: dict[str, str] = {}
         self._topics: dict[str, str] = {}
         """The channel of each forum topic, by the id of the notice that opened it."""
-        self._topic_of = Ledger()
+        self._topic_of = DiskMap()
 
     def message(self, record: dict[str, Any]) -> Message:
         id = str(record.get("id", ""))

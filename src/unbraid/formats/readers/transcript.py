@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from unbraid.core.message import Message
 from unbraid.formats.context import Context
-from unbraid.formats.cues import OFFSET, offset_time, seconds
-from unbraid.formats.source import Source
-from unbraid.formats.speakers import Speakers, looks_like_name
-from unbraid.message import Message
+from unbraid.formats.inputs.source import Source
+from unbraid.formats.parsing.cues import OFFSET, offset_time, seconds
+from unbraid.formats.parsing.speakers import Speakers, looks_like_name
 
 _BARE_TIME = re.compile(rf"[\[(]?({OFFSET})[\])]?")
 _TIME_FIRST = re.compile(rf"[\[(]?({OFFSET})[\])]?\s+(?:[-–]\s+)?(.+)")

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from unbraid.core.message import Message
 from unbraid.formats.context import Context
-from unbraid.formats.cues import ARROW, read_turns
-from unbraid.formats.source import Source
-from unbraid.message import Message
+from unbraid.formats.inputs.source import Source
+from unbraid.formats.parsing.cues import ARROW, read_turns
 
 
 def recognises(source: Source) -> bool:

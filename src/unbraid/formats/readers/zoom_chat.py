@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from unbraid.core.message import Message
 from unbraid.formats.context import Context
 from unbraid.formats.identity import Ids, fingerprint
-from unbraid.formats.source import Source
-from unbraid.formats.spool import Spool
-from unbraid.message import Message
+from unbraid.formats.inputs.source import Source
+from unbraid.formats.parsing.spool import Spool
 
 _TIME = r"(?:(?P<date>\d{4}-\d\d-\d\d) )?(?P<clock>\d\d?:[0-5]\d:[0-5]\d)"
 _LOCAL = re.compile(

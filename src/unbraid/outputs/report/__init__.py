@@ -10,7 +10,7 @@ from typing import TextIO
 
 from jinja2 import Environment
 
-from unbraid.message import AnalyzedMessage
+from unbraid.core.message import AnalyzedMessage
 from unbraid.outputs.report.content import report_content
 
 _SCRIPTS = ("chat.js", "elements.js", "lazy-list.js", "threads.js", "stream.js", "timeline.js", "page.js")

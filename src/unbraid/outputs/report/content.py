@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from unbraid.analysis import Analysis, Thread
-from unbraid.features.clock import seconds
-from unbraid.message import AnalyzedMessage
-from unbraid.questions.finding import find_questions
-from unbraid.relations.labels import PLAIN_NAMES
+from unbraid.answers.requests.finding import find_questions
+from unbraid.answers.threads import Thread, group_threads
+from unbraid.core.clock import seconds
+from unbraid.core.message import AnalyzedMessage
+from unbraid.core.relations import PLAIN_NAMES
 
 NO_PARENT, PARENT_ELSEWHERE = -1, -2
 
@@ -24,7 +24,7 @@ def report_content(records: Iterable[AnalyzedMessage]) -> dict[str, Any]:
         channels.setdefault(record.channel, []).append(record)
     messages = [message for channel in channels.values() for message in channel]
     positions = {(message.channel, message.id): at for at, message in enumerate(messages)}
-    threads = [t for t in Analysis(messages).threads if any(m.kind != "system" for m in t.messages)]
+    threads = [t for t in group_threads(messages) if any(m.kind != "system" for m in t.messages)]
     numbers = {(thread.channel, thread.id): number for number, thread in enumerate(threads)}
 
     marks: dict[int, str] = {}

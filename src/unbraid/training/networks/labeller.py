@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from unbraid.features.messages import WORDING_FEATURES
-from unbraid.relations.labelling import LINK_FEATURES, RELATIVES
-from unbraid.relations.labels import RELATIONS
+from unbraid.core.relations import RELATIONS
+from unbraid.models.heads.features.messages import WORDING_FEATURES
+from unbraid.models.heads.relations.labelling import LINK_FEATURES, RELATIVES
 from unbraid.training.networks.reader import MessageReader, feed_forward
 
 _SIZE, _CONTEXT_SIZE = 128, 32

@@ -10,12 +10,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from unbraid.features.echoes import ECHO_FEATURES
-from unbraid.features.messages import MESSAGE_FEATURES
-from unbraid.features.pairs import PAIR_FEATURES
-from unbraid.features.turns import Turns
-from unbraid.threads.beliefs import BELIEF_FEATURES, belief_inputs
-from unbraid.training.batching import as_tensors
+from unbraid.models.heads.features.messages import MESSAGE_FEATURES
+from unbraid.models.heads.features.pairs import PAIR_FEATURES
+from unbraid.models.heads.features.similarity import SIMILARITY_FEATURES
+from unbraid.models.heads.features.turns import Turns
+from unbraid.models.heads.threads.thread_features import THREAD_FEATURES, thread_inputs
+from unbraid.training.networks.batching import as_tensors
 from unbraid.training.networks.reader import MessageReader, feed_forward
 
 
@@ -57,8 +57,8 @@ class Propose(nn.Module):
         self.score = nn.Linear(shape.cell_size, 1)
         self.score_start = feed_forward(shape.size, shape.cell_size, 1)
         self.widen = nn.Linear(shape.cell_size + PAIR_FEATURES, shape.size)
-        self.echo = nn.Linear(ECHO_FEATURES, shape.cell_size, bias=False) if shape.echoes else None
-        self.widen_echo = nn.Linear(ECHO_FEATURES, shape.size, bias=False) if shape.echoes else None
+        self.echo = nn.Linear(SIMILARITY_FEATURES, shape.cell_size, bias=False) if shape.echoes else None
+        self.widen_echo = nn.Linear(SIMILARITY_FEATURES, shape.size, bias=False) if shape.echoes else None
 
     def forward(
         self,
@@ -97,7 +97,7 @@ class Refine(nn.Module):
         self.node_norm, self.pair_norm = nn.LayerNorm(size), nn.LayerNorm(size)
         self.as_reply, self.as_parent = nn.Linear(size, 2 * size), nn.Linear(size, 2 * size)
         self.salience = nn.Linear(shape.cell_size, 1)
-        self.mix = nn.Linear(size + BELIEF_FEATURES + shape.cell_size, size)
+        self.mix = nn.Linear(size + THREAD_FEATURES + shape.cell_size, size)
         self.update_pair = nn.Linear(size, size)
         self.score = feed_forward(size, size // 2, 1)
 
@@ -136,7 +136,7 @@ class Refine(nn.Module):
 
 
 class LinkerNetwork(nn.Module):
-    """The PyTorch twin of `unbraid.threads.linking.Linker`. The rounds share their weights."""
+    """The PyTorch twin of `unbraid.models.heads.threads.linking.Linker`. The rounds share their weights."""
 
     def __init__(self, shape: LinkerShape) -> None:
         super().__init__()
@@ -153,7 +153,7 @@ class LinkerNetwork(nn.Module):
         rounds = []
         for _ in range(self.shape.rounds):
             probabilities = scores.detach().softmax(dim=1).cpu().numpy()
-            beliefs = belief_inputs(turns, inputs["pairs"], distances.cpu().numpy(), probabilities)
+            beliefs = thread_inputs(turns, inputs["pairs"], distances.cpu().numpy(), probabilities)
             scores, shortlist, nodes = self.refine(*fixed, shortlist, nodes, **as_tensors(beliefs, device))
             rounds.append(scores)
         return band, distances, rounds

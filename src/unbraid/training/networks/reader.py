@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from unbraid.features.words import ALL_TOKENS, COMMON_TOKENS, LEADING, PADDING, RARE, TRAILING
-from unbraid.models.encoder import DIMENSIONS
+from unbraid.encoders.encoder import DIMENSIONS
+from unbraid.text.words import ALL_TOKENS, COMMON_TOKENS, LEADING, PADDING, RARE, TRAILING
 
 _OPENING = 3
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from unbraid.topics.features import DILATIONS, GAP_FEATURES, LINK_FEATURES
+from unbraid.models.heads.topics.features import DILATIONS, GAP_FEATURES, LINK_FEATURES
 from unbraid.training.networks.reader import MessageReader, feed_forward
 
 _SIZE = 80

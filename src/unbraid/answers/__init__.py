@@ -1,0 +1,1 @@
+"""What people ask of an analysis: threads with titles, requests and chunks."""

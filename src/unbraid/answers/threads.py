@@ -1,0 +1,52 @@
+"""Threads and topics, as views over analysed messages."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from unbraid.answers.titles import title
+from unbraid.core.message import AnalyzedMessage
+
+
+@dataclass(frozen=True, repr=False)
+class _Passage:
+    id: str
+    """The id of its first message."""
+    messages: list[AnalyzedMessage]
+
+    @cached_property
+    def title(self) -> str:
+        """A key phrase or the central question, in the speakers' own words."""
+        return title(self.messages)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.id!r}: {self.title!r}, {len(self.messages)} messages>"
+
+
+class Topic(_Passage):
+    """A stretch of a thread that keeps to one subject."""
+
+
+class Thread(_Passage):
+    """One conversation, with its messages in their original order."""
+
+    @property
+    def channel(self) -> str:
+        return self.messages[0].channel
+
+    @cached_property
+    def topics(self) -> list[Topic]:
+        """Its topics in order; empty if the `topics` task was not run."""
+        members: dict[str, list[AnalyzedMessage]] = {}
+        for message in self.messages:
+            if message.topic is not None:
+                members.setdefault(message.topic, []).append(message)
+        return [Topic(first, messages) for first, messages in members.items()]
+
+
+def group_threads(messages: Iterable[AnalyzedMessage]) -> list[Thread]:
+    """The threads in the order that they began."""
+    members: dict[tuple[str, str], list[AnalyzedMessage]] = {}
+    for message in messages:
+        members.setdefault((message.channel, message.thread), []).append(message)
+    return [Thread(first, messages) for (_, first), messages in members.items()]

@@ -1,0 +1,55 @@
+"""The calls that most programs need."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from unbraid.api.analysis import Analysis
+from unbraid.core.message import AnalyzedMessage
+from unbraid.engine.options import AnalysisOptions, ModelChoice
+from unbraid.formats import Reading, read
+from unbraid.models.base import TASKS
+
+
+def analyze(
+    source: Any,
+    *,
+    model: ModelChoice = None,
+    tasks: str | Iterable[str] = TASKS,
+    single_thread: bool = False,
+    topic_detail: float = 1.0,
+    device: str = "cpu",
+) -> Analysis:
+    """Find the threads, relations and topics of a chat.
+
+    Args:
+        source: A path, several paths, an iterable of dicts or Messages, a data frame, or the result of
+            `unbraid.read`, which has the options for reading.
+        model: A model's name or folder, or a list of them in which each takes over the tasks it can do.
+        tasks: Any of "threads", "relations" and "topics". Tangled chat is always separated into threads,
+            because relations label their links and topics divide them.
+        single_thread: Treat each channel as one conversation.
+        topic_detail: Above 1 for finer topics, below 1 for coarser ones.
+        device: "cpu" or "cuda", for the encoder.
+
+    Raises:
+        UnbraidError: The input or a model cannot be used; the message says why.
+    """
+    return Analysis(_records(source, AnalysisOptions.of(model, tasks, single_thread, topic_detail, device)))
+
+
+def stream(
+    source: Any,
+    *,
+    model: ModelChoice = None,
+    tasks: str | Iterable[str] = TASKS,
+    single_thread: bool = False,
+    topic_detail: float = 1.0,
+    device: str = "cpu",
+) -> Iterator[AnalyzedMessage]:
+    """The records of `analyze`, one at a time, in memory that does not grow with the input."""
+    return _records(source, AnalysisOptions.of(model, tasks, single_thread, topic_detail, device))
+
+
+def _records(source: Any, settings: AnalysisOptions) -> Iterator[AnalyzedMessage]:
+    messages = source if isinstance(source, Reading) else read(source)
+    return settings.load().run(messages)

@@ -1,1 +1,0 @@
-"""Annotated corpora, their metrics and the scoring of any model on them."""

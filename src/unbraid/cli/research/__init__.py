@@ -1,0 +1,1 @@
+"""The commands for training, scoring and studying models."""

@@ -1,0 +1,1 @@
+"""Messages, windows and errors: what every other package builds on."""

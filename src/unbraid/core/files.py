@@ -1,0 +1,125 @@
+"""Write a result whole or not at all."""
+
+import io
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TextIO
+
+from unbraid.core.errors import UnbraidError
+
+
+@contextmanager
+def open_output(path: Path | None) -> Iterator[TextIO]:
+    """A UTF-8 text file that takes the place of `path` only if the block ends well.
+
+    None and "-" are standard output. A device or a named pipe is written directly.
+    """
+    if path is None or str(path) == "-":
+        yield sys.stdout
+        sys.stdout.flush()
+    elif path.is_dir():
+        raise UnbraidError(f"{path} is a folder. Name a file to write.")
+    elif is_replaceable(path):
+        with _replacing(path) as file:
+            yield file
+    else:
+        with _as_text(_Output(path, path)) as file:
+            yield file
+
+
+def is_replaceable(path: Path | None) -> bool:
+    """Whether `path` names an ordinary file, present or not, rather than a stream."""
+    if path is None or str(path) == "-" or str(path).startswith(("/dev/std", "/dev/fd/")):
+        return False
+    return path.is_file() or not path.exists()
+
+
+def beside(path: Path, suffix: str) -> Path:
+    """A hidden working file next to an output."""
+    target = path.resolve()
+    return target.with_name(f".{target.name}.{suffix}")
+
+
+def refuse_overwriting(output: Path | None, inputs: Iterable[str | Path]) -> None:
+    if output is not None and output.is_file():
+        for source in map(Path, inputs):
+            if source.exists() and output.samefile(source):
+                raise UnbraidError(f"{output} is also an input. Name another file with -o.")
+
+
+@contextmanager
+def reporting_failure(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to write on behalf of `path` into advice."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except FileNotFoundError:
+        raise UnbraidError(f"{path} cannot be written: its folder does not exist. Create it first.") from None
+    except OSError as error:
+        kept = " The earlier file is unchanged." if path.is_file() else ""
+        remedy = "Check its permissions" if isinstance(error, PermissionError) else "Free some space"
+        raise UnbraidError(
+            f"{path} cannot be written: {error.strerror}.{kept} {remedy}, or name another place with -o."
+        ) from None
+
+
+class _Output(io.FileIO):
+    """Reports its own failures, so that they are not confused with those of reading the input."""
+
+    def __init__(self, path: Path, shown: Path) -> None:
+        self._shown = shown
+        with reporting_failure(shown):
+            super().__init__(path, "a")
+
+    def write(self, content: Any) -> int:
+        with reporting_failure(self._shown):
+            return super().write(content)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[TextIO]:
+    # The name is fixed so that the next run clears away what a killed one left.
+    partial = beside(path, "partial")
+    if partial.is_symlink():
+        raise UnbraidError(f"{partial} is a link, where unbraid keeps its unfinished output. Remove it.")
+    with _Output(partial, path) as raw:
+        _lock(raw, path)
+        file = _as_text(raw)
+        try:
+            with reporting_failure(path):
+                raw.truncate(0)
+                if path.exists():
+                    shutil.copymode(path, partial)
+            yield file
+            file.flush()
+            with reporting_failure(path):
+                os.fsync(raw.fileno())
+                if sys.platform == "win32":  # Which cannot rename an open file.
+                    raw.close()
+                partial.replace(path.resolve())
+        except BaseException:
+            raw.close()
+            with suppress(OSError):
+                partial.unlink()
+            raise
+
+
+def _lock(file: io.FileIO, path: Path) -> None:
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UnbraidError(f"Another run is writing {path}. Wait for it, or name another file.") from None
+        except OSError:  # Some network file systems have no locks.
+            pass
+
+
+def _as_text(raw: io.FileIO) -> TextIO:
+    return io.TextIOWrapper(io.BufferedWriter(raw, 1 << 16), "utf-8", "backslashreplace", newline="")

@@ -1,0 +1,37 @@
+"""The bounded stretch of a channel that a model sees at once."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from unbraid.core.message import Message
+
+BEHIND = 96
+"""How many messages of context precede the ones being decided."""
+AHEAD = 40
+"""How many follow them."""
+
+T = TypeVar("T")
+
+
+@dataclass
+class Window:
+    """Consecutive messages of one channel. Those in `start:stop` are decided; the rest are context."""
+
+    messages: Sequence[Message]
+    start: int
+    stop: int
+    _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False, compare=False)
+
+    @classmethod
+    def whole(cls, messages: Sequence[Message]) -> "Window":
+        return cls(messages, 0, len(messages))
+
+    def __len__(self) -> int:
+        return len(self.messages)
+
+    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute something once for all the tasks that look at this window."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        return self._shared[key]

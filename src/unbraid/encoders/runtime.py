@@ -1,0 +1,47 @@
+"""ONNX Runtime sessions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import onnxruntime
+from numpy.typing import NDArray
+
+from unbraid.core.errors import ModelError
+
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+
+
+def check_device(device: str) -> None:
+    if device not in ("cpu", "cuda"):
+        raise ModelError(f"The shipped models run on --device cpu or cuda, not '{device}'.")
+    if device == "cuda" and _CUDA not in onnxruntime.get_available_providers():
+        raise ModelError(
+            "--device cuda needs ONNX Runtime's GPU build, and the one installed has no CUDA provider. "
+            "Run: pip uninstall onnxruntime && pip install onnxruntime-gpu, or use --device cpu."
+        )
+
+
+def open_session(graph: bytes, device: str = "cpu") -> onnxruntime.InferenceSession:
+    check_device(device)
+    options = onnxruntime.SessionOptions()
+    # The pipeline runs a window on each core, which beats splitting such small operators among them.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    provider = _CUDA if device == "cuda" else _CPU
+    session = onnxruntime.InferenceSession(graph, options, providers=[provider])
+    if provider not in session.get_providers():
+        raise ModelError(
+            "--device cuda: CUDA did not start. Check the GPU and its driver, or use --device cpu."
+        )
+    return session
+
+
+class Graph:
+    """A trained network: named arrays in, arrays out."""
+
+    def __init__(self, graph: bytes) -> None:
+        self._session = open_session(graph)
+        self._inputs = [argument.name for argument in self._session.get_inputs()]
+
+    def __call__(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
+        return self._session.run(None, {name: inputs[name] for name in self._inputs})

@@ -1,0 +1,1 @@
+"""Where windows are decided: on threads, in processes or on Dask workers."""

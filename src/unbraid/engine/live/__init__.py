@@ -1,0 +1,1 @@
+"""Following a chat as it is written."""

@@ -1,0 +1,81 @@
+"""Keep the channels and the dates that the user asked for."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, time
+from functools import cache
+
+from unbraid.core.errors import InputError
+from unbraid.core.message import Message
+from unbraid.formats.context import Context, channel_key
+from unbraid.formats.dates.times import dated
+
+
+class Selection:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._since = _bound("--since", context.options.since, time.min)
+        self._until = _bound("--until", context.options.until, time.max)
+        if self._since and self._until and _before(self._until, self._since):
+            raise InputError("--since is later than --until. Swap them.")
+
+    def apply(self, messages: Iterable[Message], inputs: str) -> Iterable[Message]:
+        if self._context.options.channels:
+            messages = self._in_channels(messages, inputs)
+        if self._since or self._until:
+            messages = self._in_dates(messages, inputs)
+        return messages
+
+    def _in_channels(self, messages: Iterable[Message], inputs: str) -> Iterator[Message]:
+        wants = cache(self._context.wants)
+        seen: set[str] = set()
+        for message in messages:
+            seen.add(message.channel)
+            if wants(message.channel):
+                yield message
+            else:
+                self._context.skip("messages in other channels")
+        seen |= self._context.known_channels
+        keys = set(map(channel_key, seen))
+        missing = [name for name in self._context.options.channels or () if channel_key(name) not in keys]
+        if missing and seen:
+            names = ", ".join(sorted(seen)[:30]) + (", ..." if len(seen) > 30 else "")
+            raise InputError(f"{inputs}: there is no channel {missing[0]!r}. --channel takes {names}.")
+
+    def _in_dates(self, messages: Iterable[Message], inputs: str) -> Iterator[Message]:
+        # A line with no date of its own, such as a join notice, goes with the one before it.
+        inside: dict[str, bool] = {}
+        undated = 0
+        for message in messages:
+            if moment := dated(message.time):
+                early = self._since is not None and _before(moment, self._since)
+                late = self._until is not None and _before(self._until, moment)
+                inside[message.channel] = not early and not late
+            verdict = inside.get(message.channel)
+            if verdict:
+                yield message
+            else:
+                undated += verdict is None
+                self._context.skip("messages with no date" if verdict is None else "messages on other dates")
+        if undated and not inside:
+            raise InputError(f"{inputs}: the messages have no dates. Leave out --since and --until.")
+
+
+def _bound(flag: str, value: str | date | None, clock: time) -> datetime | None:
+    """A date alone stands for the whole of that day."""
+    if value is None or isinstance(value, datetime):
+        return value
+    if isinstance(value, date):
+        return datetime.combine(value, clock)
+    try:
+        if len(value) <= len("2024-03-09"):
+            return datetime.combine(date.fromisoformat(value), clock)
+        return datetime.fromisoformat(value)
+    except ValueError:
+        raise InputError(f"{flag} {value!r} is not a date. Write 2024-03-09 or 2024-03-09T17:00.") from None
+
+
+def _before(first: datetime, second: datetime) -> bool:
+    """Compare instants where both have a zone, and the clocks as written where one has none."""
+    if first.tzinfo is None or second.tzinfo is None:
+        return first.replace(tzinfo=None) < second.replace(tzinfo=None)
+    return first < second

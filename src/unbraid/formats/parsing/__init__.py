@@ -1,0 +1,1 @@
+"""What several readers share: JSON, tables, captions and documents."""

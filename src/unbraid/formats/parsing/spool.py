@@ -1,0 +1,85 @@
+"""Messages held back, for the formats that cannot be given out in the order they are read."""
+
+import marshal
+from collections.abc import Iterator
+from operator import itemgetter
+from typing import Any
+
+from unbraid.core.disk_map import scratch_database
+from unbraid.core.message import Message
+from unbraid.formats.identity import amended, assembled, field_values
+
+HELD_BYTES = 2**26
+"""Roughly how much a spool keeps in memory before it moves to a temporary file."""
+_BYTES_BESIDE_TEXT = 800
+
+Order = tuple[float | str, float]
+
+
+def packed(message: Message) -> bytearray:
+    # sqlite3 binds a bytearray or a str directly, and looks for an adapter for bytes or None.
+    return bytearray(marshal.dumps(field_values(message)))
+
+
+def unpacked(data: bytes, **changes: Any) -> Message:
+    return assembled(marshal.loads(data), changes)
+
+
+class Spool:
+    """Takes messages in any order and gives them back sorted, with each thread's root naming itself."""
+
+    def __init__(self) -> None:
+        self._held: dict[str, tuple[Order, Message]] = {}
+        self._size = 0
+        self._database = scratch_database(self)
+        self._database.execute(
+            "CREATE TABLE messages (key TEXT PRIMARY KEY, major, minor, id TEXT, root TEXT, data BLOB)"
+        )
+
+    def add(self, key: str, order: Order, message: Message) -> bool:
+        """False, and nothing changes, if `key` is already taken."""
+        if self._size > HELD_BYTES:
+            return self._insert(key, order, message)
+        if key in self._held:
+            return False
+        self._held[key] = order, message
+        self._size += len(message.text) + _BYTES_BESIDE_TEXT
+        if self._size > HELD_BYTES:
+            for held_key, held in self._held.items():
+                self._insert(held_key, *held)
+            self._held.clear()
+        return True
+
+    def _insert(self, key: str, order: Order, message: Message) -> bool:
+        row = (key, *order, message.id, message.thread_root or "", packed(message))
+        return self._database.execute("INSERT OR IGNORE INTO messages VALUES (?,?,?,?,?,?)", row).rowcount > 0
+
+    def get(self, key: str) -> Message | None:
+        if key in self._held:
+            return self._held[key][1]
+        row = self._database.execute("SELECT data FROM messages WHERE key = ?", (key,)).fetchone()
+        return row and unpacked(row[0])
+
+    def replace(self, key: str, message: Message) -> None:
+        """The message keeps its place."""
+        if key in self._held:
+            self._held[key] = self._held[key][0], message
+            return
+        row = (message.thread_root or "", packed(message), key)
+        self._database.execute("UPDATE messages SET root = ?, data = ? WHERE key = ?", row)
+
+    def drain(self) -> Iterator[Message]:
+        """Give out everything and become empty."""
+        held = [message for _, message in sorted(self._held.values(), key=itemgetter(0))]
+        self._held, self._size = {}, 0
+        roots = {message.thread_root for message in held if message.thread_root}
+        for message in held:
+            is_root = not message.thread_root and message.id in roots
+            yield amended(message, thread_root=message.id) if is_root else message
+        rows = self._database.execute(
+            "SELECT data, id, root = '' AND id IN (SELECT root FROM messages WHERE root != '') "
+            "FROM messages ORDER BY major, minor, rowid"
+        )
+        for data, id, is_root in rows:
+            yield unpacked(data, thread_root=id) if is_root else unpacked(data)
+        self._database.execute("DELETE FROM messages")

@@ -1,0 +1,99 @@
+"""Delimited text as spreadsheets and scripts save it."""
+
+import csv
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from unbraid.formats import limits
+from unbraid.formats.context import Context
+from unbraid.formats.inputs.source import Source
+from unbraid.formats.parsing.records import find_columns
+
+DELIMITERS = ",;\t|"
+_TITLE_LINES = 20
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    """How many lines stand above it."""
+    delimiter: str
+    names: list[str]
+
+
+def find_header(source: Source, score: Callable[[list[str]], float]) -> Header | None:
+    """The row near the top, under any delimiter, with the highest score above zero."""
+    best, best_score = None, 0.0
+    for number, line in enumerate(source.head.split("\n", _TITLE_LINES)[:_TITLE_LINES]):
+        for delimiter in DELIMITERS:
+            try:
+                cells = next(csv.reader([line.rstrip("\r")], delimiter=delimiter, skipinitialspace=True))
+            except csv.Error:
+                continue
+            names = [cell.strip() for cell in cells]
+            if (points := score(names)) > best_score:
+                best, best_score = Header(number, delimiter, names), points
+    return best
+
+
+def read_rows(source: Source, header: Header, context: Context | None = None) -> Iterator[dict[str, str]]:
+    """The rows below the header. What is passed over is counted in `context`, if there is one."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
+    lines = source.lines()
+    titles = sum(bool(line.strip(DELIMITERS + " ")) for line in islice(lines, header.line + 1)) - 1
+    if context:
+        context.skip("lines above the header", titles)
+    names, delimiter, width = header.names, header.delimiter, len(header.names)
+    needed = max(index for index, name in enumerate(names, 1) if name)
+    # Tab-separated text often has no quoting at all, so that a quotation mark is just a character.
+    unquoted = delimiter == "\t" and not _quotes_properly(source)
+    padded = f"{delimiter} " in source.head.split("\n", header.line + 1)[header.line]
+    rows = csv.reader(
+        (line + "\n" for line in lines),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
+        strict=True,
+        skipinitialspace=padded,
+    )
+    start = source.place + 1
+    try:
+        for row in rows:
+            end, source.place = source.place, start
+            if not "".join(row).strip():
+                pass
+            elif len(row) > width and "".join(row[width:]).strip():
+                raise source.error(
+                    f"the row has {len(row)} cells and the header {width}. "
+                    f"Put double quotes around text that holds {delimiter!r}."
+                )
+            elif len(row) < needed and not _lacks_only_extras(names[len(row) :]):
+                raise source.error(
+                    f"the row has {len(row)} of the header's {width} cells, so it is broken or cut short. "
+                    "Mend it, and put double quotes around text that spans lines."
+                )
+            elif row == names and width > 1:
+                if context:
+                    context.skip("repeated headers")
+            else:
+                yield dict(zip(names, row + [""] * (width - len(row)), strict=False))
+            source.place, start = end, end + 1
+    except csv.Error as error:
+        source.place = start
+        raise source.error(
+            f"the row is broken or cut short ({error}). Close its quotation marks and double any inside "
+            "the text."
+        ) from None
+
+
+def _lacks_only_extras(absent: list[str]) -> bool:
+    """Some writers leave out empty cells at the end of a row; the message itself must be there."""
+    return not {"text", "speaker", "time"} & find_columns(absent).keys()
+
+
+def _quotes_properly(source: Source) -> bool:
+    try:
+        list(csv.reader(source.head.splitlines(keepends=True), delimiter="\t", strict=True))
+    except csv.Error as error:
+        return "end of data" in str(error) and source.size > len(source.head.encode())
+    return True

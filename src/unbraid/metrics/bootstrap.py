@@ -1,0 +1,40 @@
+"""How far the F1 scores of a thread model could move on another sample of conversations."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from unbraid.core.arrays import Ints
+from unbraid.corpora.labelled import TangledLog
+from unbraid.metrics.overlap import f1
+from unbraid.metrics.threads import Parents, exact_counts, link_counts, thread_labels
+
+RESAMPLES = 1000
+
+
+def f1_intervals(logs: Sequence[TangledLog], predicted: Sequence[Parents]) -> dict[str, tuple[float, float]]:
+    """Percentile 95% intervals from resampling gold conversations, whose messages stand or fall together.
+
+    A predicted conversation goes with the gold conversation of its first message.
+    """
+    links, exact = [], []
+    for log, parents in zip(logs, predicted, strict=True):
+        gold, found = thread_labels(log, parents)
+        exact.append(_by_conversation(exact_counts(gold, found), gold))
+        if log.parents:
+            links.append(_by_conversation(link_counts(log, parents), gold))
+    counts = {"link_f1_interval": links, "exact_f1_interval": exact}
+    return {key: _interval(np.concatenate(parts)) for key, parts in counts.items() if len(parts) == len(logs)}
+
+
+def _by_conversation(counts: Ints, conversation: Ints) -> Ints:
+    totals = np.zeros((conversation.max() + 1, counts.shape[1]), np.int64)
+    np.add.at(totals, conversation, counts)
+    return totals
+
+
+def _interval(counts: Ints) -> tuple[float, float]:
+    random = np.random.default_rng(0)
+    samples = [f1(*random.choice(counts, len(counts)).sum(axis=0)) for _ in range(RESAMPLES)]
+    low, high = np.percentile(samples, [2.5, 97.5])
+    return float(low), float(high)

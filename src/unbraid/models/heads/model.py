@@ -1,0 +1,138 @@
+"""The shipped models: small heads for the three tasks over one reading of each message."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from unbraid.core.arrays import Floats, Ints
+from unbraid.core.errors import ModelError
+from unbraid.core.native_links import NativeLinks
+from unbraid.core.window import Window
+from unbraid.encoders.runtime import Graph, check_device
+from unbraid.models.base import Model, Task
+from unbraid.models.folder import Manifest, ModelFolder, write_model
+from unbraid.models.heads.features.chat import FEATURE_VERSION, Chat, Embed
+from unbraid.models.heads.relations.labelling import label_links
+from unbraid.models.heads.threads.linking import Linker
+from unbraid.models.heads.topics.segmenting import find_boundaries
+
+KIND = "heads"
+HEAD_TASKS: dict[str, Task] = {
+    "threads": "threads",
+    "parser": "relations",
+    "relations": "relations",
+    "topics": "topics",
+}
+_TANGLED_ODDS = 0.4
+"""In tangled chat a new subject mostly gets a new thread, so a break within one is less likely."""
+
+
+@dataclass(frozen=True)
+class Head:
+    settings: dict[str, Any]
+    files: dict[str, bytes]
+    """Their names begin with the head's."""
+
+
+class Heads(Model):
+    pools_threads = True
+
+    def __init__(self, name: str, heads: Mapping[str, Head], embed: Embed | None) -> None:
+        self.name, self.heads, self.embed = name, heads, embed
+        self.tasks = frozenset(HEAD_TASKS[head] for head in heads)
+
+    def link(self, window: Window) -> Floats:
+        # The linker looks past system lines, so that a flood of joins neither hides a parent nor costs time.
+        chat = self._chat(window)
+        spoken = np.flatnonzero(chat.kinds != "system")
+        if not len(spoken):
+            return np.ones((len(window), 1), dtype=np.float32)
+        allowed = NativeLinks.of([window.messages[index] for index in spoken.tolist()]).allowed(
+            self.linker.width
+        )
+        allowed[:, 0] |= ~allowed.any(axis=1)
+        compact = self.linker.band(chat.take(spoken), allowed)
+        rows, steps = np.nonzero(compact * allowed)
+        distances = spoken[rows] - spoken[rows - steps]
+        band = np.zeros((len(window), distances.max() + 1), dtype=np.float32)
+        band[:, 0] = chat.kinds == "system"
+        band[spoken[rows], distances] = compact[rows, steps]
+        return band
+
+    def parse(self, window: Window) -> Floats:
+        allowed = NativeLinks.of(window.messages).allowed(self.parser.width)
+        allowed[:, 0] = ~allowed[:, 1:].any(axis=1)
+        return self.parser.band(self._chat(window), allowed)
+
+    def label(self, window: Window, parents: Ints) -> list[str | None]:
+        if "relations" not in self.heads:
+            return super().label(window, parents)
+        return label_links(
+            self._labeller, self.heads["relations"].settings["labels"], self._chat(window), parents
+        )
+
+    def segment(self, window: Window, threads: Sequence[Ints], parents: Ints, detail: float) -> set[int]:
+        detail *= self.heads["topics"].settings["detail"] * (_TANGLED_ODDS if len(threads) > 1 else 1)
+        return find_boundaries(self._segmenter, self._chat(window), threads, parents, detail)
+
+    def _chat(self, window: Window) -> Chat:
+        return window.shared(("chat", self.embed), lambda: Chat.of(window.messages, self.embed))
+
+    @cached_property
+    def linker(self) -> Linker:
+        return self._open_linker("threads")
+
+    @cached_property
+    def parser(self) -> Linker:
+        return self._open_linker("parser")
+
+    @cached_property
+    def _labeller(self) -> Graph:
+        return Graph(self.heads["relations"].files["relations.onnx"])
+
+    @cached_property
+    def _segmenter(self) -> Graph:
+        return Graph(self.heads["topics"].files["topics.onnx"])
+
+    def _open_linker(self, name: str) -> Linker:
+        settings, files = self.heads[name].settings, self.heads[name].files
+        members = [
+            (Graph(files[f"{name}-{member}.propose.onnx"]), Graph(files[f"{name}-{member}.refine.onnx"]))
+            for member in range(settings["members"])
+        ]
+        shape = settings["shape"]
+        return Linker(
+            members, shape["width"], shape["rounds"], settings["temperature"], shape.get("echoes", False)
+        )
+
+
+def read_heads(folder: ModelFolder) -> dict[str, Head]:
+    manifest = folder.manifest
+    if manifest.settings["feature_version"] > FEATURE_VERSION:
+        raise ModelError(f"{folder.path} was trained on features that this unbraid lacks. Upgrade unbraid.")
+    return {
+        name: Head(
+            settings, {file: folder.read(file) for file in manifest.checksums if file.startswith(name)}
+        )
+        for name, settings in manifest.settings["heads"].items()
+    }
+
+
+def write_heads(path: Path, manifest: Manifest, heads: Mapping[str, Head]) -> ModelFolder:
+    settings = manifest.settings | {"heads": {name: head.settings for name, head in heads.items()}}
+    files = {name: content for head in heads.values() for name, content in head.files.items()}
+    return write_model(path, replace(manifest, settings=settings), files)
+
+
+def load(folder: ModelFolder, device: str) -> Heads:
+    check_device(device)
+    heads, embed = read_heads(folder), None
+    if folder.manifest.settings["encoder"]:
+        from unbraid.encoders.encoder import load_encoder
+
+        embed = load_encoder(device).encode
+    return Heads(folder.manifest.name, heads, embed)

@@ -1,0 +1,1 @@
+"""How a message answers its parent."""

@@ -1,0 +1,64 @@
+"""Link probabilities from a trained linker: score the whole band once, then refine a shortlist."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unbraid.core.arrays import Bools, Floats
+from unbraid.core.window import AHEAD
+from unbraid.encoders.runtime import Graph
+from unbraid.models.heads.features.chat import Chat
+from unbraid.models.heads.features.messages import message_features
+from unbraid.models.heads.features.pairs import band_candidates, pair_features
+from unbraid.models.heads.features.similarity import similarity_features
+from unbraid.models.heads.features.turns import NEVER, Turns
+from unbraid.models.heads.threads.thread_features import thread_inputs
+
+
+def link_inputs(chat: Chat, turns: Turns, allowed: Bools, *, echoes: bool) -> dict[str, np.ndarray]:
+    """What the networks read. `allowed` marks the cells of the band that may hold a link."""
+    width = allowed.shape[1]
+    own_turns = np.stack([turns.previous_own, turns.next_own], axis=1)
+    return {
+        "messages": message_features(chat, turns, AHEAD),
+        "tokens": chat.tokens,
+        "vectors": chat.vectors,
+        "pairs": pair_features(chat, turns, width),
+        "echoes": similarity_features(chat, turns, width)
+        if echoes
+        else np.zeros((len(chat), width, 0), np.float32),
+        "candidates": band_candidates(len(chat), width),
+        "penalty": np.where(allowed, 0, -1e4).astype(np.float32),
+        "own_turns": np.where(own_turns == NEVER, len(chat), own_turns),
+    }
+
+
+def softmax(scores: Floats) -> Floats:
+    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Linker:
+    """One or more trained networks, each a graph that proposes links and a graph that refines them."""
+
+    members: Sequence[tuple[Graph, Graph]]
+    width: int
+    rounds: int
+    temperature: float = 1.0
+    echoes: bool = False
+
+    def band(self, chat: Chat, allowed: Bools) -> Floats:
+        turns = Turns(chat)
+        inputs = link_inputs(chat, turns, allowed, echoes=self.echoes)
+        band = np.zeros(allowed.shape, dtype=np.float32)
+        for propose, refine in self.members:
+            _, distances, scores, cells, shortlist, nodes = propose(inputs)
+            for _ in range(self.rounds):
+                beliefs = thread_inputs(turns, inputs["pairs"], distances, softmax(scores))
+                state = {"distances": distances, "cells": cells, "shortlist": shortlist, "nodes": nodes}
+                scores, shortlist, nodes = refine(inputs | beliefs | state)
+            band[turns.rows[:, None], distances] += softmax(scores)
+        band **= 1 / self.temperature
+        return band / band.sum(axis=1, keepdims=True)

@@ -1,0 +1,65 @@
+"""From the chance of a change of subject at each message to topic boundaries."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from unbraid.core.arrays import Floats, Ints
+from unbraid.encoders.runtime import Graph
+from unbraid.models.heads.features.chat import Chat
+from unbraid.models.heads.topics.features import topic_inputs
+
+SHORTEST_DIVISIBLE = 6
+"""A thread of fewer messages is left whole."""
+_LONGEST_REACH = 60
+_SURE_ENOUGH = 1e-3
+
+
+def find_boundaries(
+    graph: Graph, chat: Chat, threads: Sequence[Ints], parents: Ints, detail: float
+) -> set[int]:
+    threads = [thread for thread in threads if len(thread) >= SHORTEST_DIVISIBLE]
+    if not threads:
+        return set()
+    odds = detail * np.exp(np.minimum(graph(topic_inputs(chat, threads, parents))[0], 30))
+    chances = np.split(odds / (1 + odds), np.cumsum([len(thread) for thread in threads])[:-1])
+    return {int(thread[b]) for thread, p in zip(threads, chances, strict=True) for b in choose_boundaries(p)}
+
+
+def choose_boundaries(chances: Floats) -> list[int]:
+    """The boundaries with the fewest expected errors about which nearby messages share a topic.
+
+    A threshold fails on long meetings, where the chance of one change is spread thinly over many turns.
+    Here every span of half an expected segment is either said to hold a boundary or not, as in Pk.
+    """
+    gaps = chances[1:].astype(np.float64)
+    reach = int(np.clip(round(len(chances) / (1 + gaps.sum()) / 2), 2, _LONGEST_REACH))
+    if len(gaps) < reach:
+        return []
+    # Neighbouring chances are rivals for one boundary more than they are independent, so they add up.
+    holds_boundary = np.minimum(np.convolve(gaps, np.ones(reach), mode="valid"), 1)
+    return [gap + 1 for gap in best_cover(2 * holds_boundary - 1, reach, _SURE_ENOUGH * (gaps - 1))]
+
+
+def best_cover(gains: np.ndarray, reach: int, bonuses: np.ndarray) -> list[int]:
+    """The gaps that maximise their `bonuses` plus the `gains` of the spans that hold any of them.
+
+    Span s is the `reach` gaps from gap s on.
+    """
+    if gains.max() <= 0:
+        return []
+    gaps = np.arange(len(bonuses))
+    totals = np.append(0, gains.cumsum())
+    first, past = np.maximum(gaps - reach + 1, 0), np.minimum(gaps + 1, len(gains))
+    # Entry g + 1 is the best choice that ends with gap g; entry 0 is no gap at all.
+    best, before = np.zeros(len(gaps) + 1), np.zeros(len(gaps) + 1, dtype=np.int64)
+    covered = np.append(0, past)
+    for gap in gaps:
+        options = best[: gap + 1] - totals[np.maximum(covered[: gap + 1], first[gap])]
+        before[gap + 1] = options.argmax()
+        best[gap + 1] = options[before[gap + 1]] + totals[past[gap]] + bonuses[gap]
+    chosen, entry = [], int(best.argmax())
+    while entry:
+        chosen.append(entry - 1)
+        entry = int(before[entry])
+    return chosen[::-1]

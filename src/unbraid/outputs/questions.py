@@ -1,0 +1,72 @@
+"""Questions as text for a person, and as rows for CSV and JSON Lines."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO
+
+from unbraid.answers.requests.finding import Question
+from unbraid.answers.titles import shorten
+from unbraid.text.escaping import for_terminal_line
+
+VERSION = 1
+FIELDS = (
+    *("status", "confidence", "channel", "id", "thread", "speaker", "time", "text", "permalink", "replies"),
+    *("answer_id", "answer_speaker", "answer_time", "answer_text", "seconds_to_answer", "version"),
+)
+HEADINGS = {
+    "open": "Open",
+    "too-recent": "Too recent to tell",
+    "withdrawn": "Withdrawn or solved by the asker",
+    "answered": "Answered",
+}
+
+
+def as_row(question: Question) -> dict[str, Any]:
+    row = {}
+    for name in FIELDS[:-1]:
+        if name.startswith("answer_"):
+            row[name] = getattr(question.answer, name.removeprefix("answer_"), None)
+        else:
+            row[name] = getattr(question if hasattr(question, name) else question.message, name)
+    return {**row, "version": VERSION}
+
+
+def write_text(questions: Sequence[Question], file: TextIO, statuses: Iterable[str]) -> None:
+    """The questions of each of `statuses` under a heading, then a count of all."""
+    for status in statuses:
+        if group := [question for question in questions if question.status == status]:
+            file.write(f"{HEADINGS[status]}\n\n")
+            file.writelines(_entry(question) + "\n\n" for question in group)
+    counts = {status: sum(question.status == status for question in questions) for status in HEADINGS}
+    parts = [f"{n:,} {status.replace('-', ' ')}" for status, n in counts.items() if n or status == "open"]
+    file.write(
+        f"{len(questions):,} request{'' if len(questions) == 1 else 's'} for help: {', '.join(parts)}.\n"
+    )
+
+
+def _entry(question: Question) -> str:
+    message, answer = question.message, question.answer
+    facts = [message.speaker, (message.time or "")[:16].replace("T", " "), message.channel]
+    if question.replies and not answer:
+        facts.append(f"{question.replies} {'reply' if question.replies == 1 else 'replies'}, no answer")
+    if question.status in ("open", "answered"):
+        facts.append(f"confidence {question.confidence:.0%}")
+    lines = ["  " + for_terminal_line(" · ".join(filter(None, facts))), _quoted(message.text)]
+    if answer:
+        delay = "" if question.seconds_to_answer is None else f", {_delay(question.seconds_to_answer)}"
+        lines.append(_quoted(f"→ {answer.speaker or 'answer'}{delay}: {answer.text}"))
+    if message.permalink:
+        lines.append("    " + for_terminal_line(message.permalink))
+    return "\n".join(lines)
+
+
+def _quoted(text: str) -> str:
+    line = for_terminal_line(shorten(text, 400))
+    return textwrap.fill(line, 100, initial_indent="    ", subsequent_indent="    ", break_on_hyphens=False)
+
+
+def _delay(seconds: float) -> str:
+    for unit, length, below in (("min", 60, 120), ("h", 3600, 48)):
+        if 1 <= seconds / length < below:
+            return f"after {seconds / length:.0f} {unit}"
+    return "within a minute" if seconds < 60 else f"after {seconds / 86400:.0f} days"

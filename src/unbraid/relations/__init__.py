@@ -1,1 +1,0 @@
-"""How a message answers its parent, and the tree of a single conversation."""

@@ -1,0 +1,1 @@
+"""Evaluation, studies and the two papers. Only the command line imports it."""

@@ -1,0 +1,87 @@
+"""A pretrained encoder split into frozen lower layers, whose output can be kept, and tuned upper ones."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+
+from unbraid.core.errors import ModelError
+from unbraid.research.papers.encoders import Pretrained, encoder_layers
+
+Tokens = tuple[int, ...]
+
+_READ_CHARACTERS = 2000
+
+
+class Tokenizing:
+    """Token ids without `transformers`' per-call settings, which are not safe between threads."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        self.start, self.end = tokenizer.cls_token_id, tokenizer.sep_token_id
+        self.padding, self._unknown = tokenizer.pad_token_id, tokenizer.unk_token_id
+        self._backend = tokenizer.backend_tokenizer
+        self._backend.no_truncation()
+        self._backend.no_padding()
+
+    def __call__(self, text: str, limit: int) -> Tokens:
+        """At least one token, so that every utterance has a state."""
+        text = " " + text[:_READ_CHARACTERS].lower().encode(errors="replace").decode()
+        return tuple(self._backend.encode(text, add_special_tokens=False).ids[:limit]) or (self._unknown,)
+
+    def pad(self, sequences: Sequence[Tokens], device: torch.device) -> tuple[Tensor, Tensor]:
+        """The ids, and which of them are real: both (sequences, tokens)."""
+        longest = max(map(len, sequences))
+        ids = torch.tensor([tokens + (self.padding,) * (longest - len(tokens)) for tokens in sequences])
+        real = torch.arange(longest) < torch.tensor([len(tokens) for tokens in sequences])[:, None]
+        return ids.to(device), real.to(device)
+
+
+class SplitEncoder(nn.Module):
+    def __init__(self, pretrained: Pretrained, frozen_layers: int) -> None:
+        super().__init__()
+        network = pretrained.network
+        self.config = network.config
+        self.tokenize = Tokenizing(pretrained.tokenizer)
+        layers = encoder_layers(network)
+        if frozen_layers >= len(layers):
+            raise ModelError(
+                f"An encoder has {len(layers)} layers, so frozen_layers={frozen_layers} leaves none to tune. "
+                "Set a lower number."
+            )
+        self.upper = nn.ModuleList(layers[frozen_layers:])
+        del layers[frozen_layers:]
+        if self.config.is_encoder_decoder:
+            self.config.decoder_layers = 0  # So that a stored model is rebuilt without them.
+            self.lower = network.get_encoder()
+        else:
+            self.lower = network.base_model
+            self.lower.pooler = None
+        self.lower.requires_grad_(False)
+        self.kept: dict[tuple[Tokens, ...], Tensor] | None = None
+        """Set it to a dictionary to compute the lower layers once for each input."""
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.lower.parameters()).device
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.lower.eval()
+        return self
+
+    def lower_states(self, sequences: tuple[Tokens, ...], **inputs: Tensor) -> Tensor:
+        """(sequences, tokens, width)."""
+        if self.kept is not None and sequences in self.kept:
+            return self.kept[sequences]
+        ids, real = self.tokenize.pad(sequences, self.device)
+        with torch.no_grad():
+            states = self.lower(input_ids=ids, attention_mask=real, **inputs).last_hidden_state
+        if self.kept is not None:
+            self.kept[sequences] = states
+        return states
+
+
+def mean_over(states: Tensor, members: Tensor) -> Tensor:
+    """The mean of the (sequences, tokens, width) states that the (sequences, tokens) mask picks."""
+    return (states * members[..., None]).sum(dim=1) / members.sum(dim=1, keepdim=True)

@@ -1,0 +1,119 @@
+"""The mutual learning module (section 3.1.3): each matrix fused with the other, and the loss between them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import mse_loss
+
+from unbraid.models.folder import ModelFolder
+from unbraid.research.papers.encoders import Pretrained, encoder_files, load_pretrained, restore_encoder
+from unbraid.research.papers.mutual.graph import GraphAttention, GraphLayer
+from unbraid.research.papers.mutual.rhetoric import RhetoricModule, upper_cells
+from unbraid.research.papers.mutual.settings import SHIPPED_ENCODER, MutualSettings
+from unbraid.research.papers.mutual.topic import CoherenceEncoder, SentenceEncoder, States, TopicModule
+
+_NEXT_SENTENCE = "AutoModelForNextSentencePrediction"
+_SMALLEST_MEAN = 1e-3
+
+
+class Matrices(NamedTuple):
+    """Each is (n, n), and the cell (i, j) with i < j is about the earlier i and the later j."""
+
+    rhetoric: Tensor
+    topic: Tensor
+    fused_rhetoric: Tensor
+    fused_topic: Tensor
+
+
+class TopicMixing(nn.Module):
+    """W_r. A cell depends only on its distance from the diagonal, so it fits a dialogue of any length."""
+
+    def __init__(self, reach: int) -> None:
+        super().__init__()
+        self.reach = reach
+        self.diagonals = nn.Parameter(torch.empty(2 * reach + 1))
+        self.reset_parameters()
+
+    def reset_parameters(self) -> None:
+        """The identity: the fused matrix starts as the plain sum."""
+        nn.init.zeros_(self.diagonals)
+        nn.init.ones_(self.diagonals[self.reach])
+
+    def forward(self, topic: Tensor) -> Tensor:
+        padded = nn.functional.pad(topic, (0, 0, self.reach, self.reach))
+        rows = (weight * padded[shift : shift + len(topic)] for shift, weight in enumerate(self.diagonals))
+        return sum(rows, torch.zeros_like(topic))
+
+
+class MutualNetwork(nn.Module):
+    def __init__(self, encoders: dict[str, Pretrained], settings: MutualSettings) -> None:
+        super().__init__()
+        self.encoders, self.settings = encoders, settings
+        frozen = settings.frozen_layers
+        self.rhetoric = RhetoricModule(encoders["rhetoric"], frozen)
+        self.topic = TopicModule(
+            SentenceEncoder(encoders.get("topic"), frozen), CoherenceEncoder(encoders["coherence"], frozen)
+        )
+        graph = (settings.graph_layers, settings.graph_heads, settings.graph_dropout)
+        self.topic_graph = GraphAttention(self.topic.sentences.width, *graph)
+        self.coherence_graph = GraphAttention(self.topic.coherence.width, *graph)
+        self.mixing = TopicMixing(settings.max_turns - 1)
+        self.eval()
+
+    @classmethod
+    def pretrained(cls, settings: MutualSettings) -> "MutualNetwork":
+        encoders = {
+            "rhetoric": load_pretrained(settings.rhetoric_encoder, layers=settings.attention_layer),
+            "coherence": load_pretrained(settings.coherence_encoder, auto_class=_NEXT_SENTENCE),
+        }
+        if settings.topic_encoder != SHIPPED_ENCODER:
+            encoders["topic"] = load_pretrained(settings.topic_encoder)
+        return cls(encoders, settings)
+
+    @classmethod
+    def described_in(cls, folder: ModelFolder, settings: MutualSettings) -> "MutualNetwork":
+        """The stored network, before its weights are loaded."""
+        encoders = {
+            "rhetoric": restore_encoder(folder, "rhetoric"),
+            "coherence": restore_encoder(folder, "coherence", auto_class=_NEXT_SENTENCE),
+        }
+        if settings.topic_encoder != SHIPPED_ENCODER:
+            encoders["topic"] = restore_encoder(folder, "topic")
+        return cls(encoders, settings)
+
+    def description_files(self) -> dict[str, bytes]:
+        files: dict[str, bytes] = {}
+        for role, encoder in self.encoders.items():
+            files |= encoder_files(encoder, role)
+        return files
+
+    def tuned_weights(self) -> dict[str, Tensor]:
+        """A copy of every weight that training can change."""
+        named = self.named_parameters()
+        return {name: weight.detach().cpu().clone() for name, weight in named if weight.requires_grad}
+
+    def reset_fusion(self, seed: int) -> None:
+        """Draw the weights that only mutual learning trains."""
+        torch.manual_seed(seed)
+        for module in self.modules():
+            if isinstance(module, GraphLayer | TopicMixing):
+                module.reset_parameters()
+
+    def forward(self, texts: Sequence[str], rhetoric: Tensor | None = None) -> Matrices:
+        """The matrices of two or more utterances. A given `rhetoric` replaces the encoder's."""
+        rhetoric = self.rhetoric(texts) if rhetoric is None else rhetoric
+        states = self.topic(texts)
+        topic = self.topic.matrix(states)
+        leading, following = self.coherence_graph(torch.stack([states.leading, states.following]), rhetoric)
+        guided = States(self.topic_graph(states.topic, rhetoric), leading, following)  # Equation 4.
+        return Matrices(rhetoric, topic, rhetoric + self.mixing(topic), self.topic.matrix(guided))
+
+
+def alignment_loss(matrices: Matrices, settings: MutualSettings) -> Tensor:
+    """Equation 6, with the penalties of equations 14 and 15, over the pairs i < j."""
+    fused = torch.stack([upper_cells(matrices.fused_topic), upper_cells(matrices.fused_rhetoric)])
+    spread = (fused.var(dim=1) + 1e-12).sqrt().sum()
+    inverse_means = fused.mean(dim=1).clamp(min=_SMALLEST_MEAN).reciprocal().sum()
+    return mse_loss(*fused) - settings.spread_penalty * spread - settings.mean_penalty * inverse_means

@@ -1,0 +1,86 @@
+"""A dialogue as the two learners read it, and the turn-taking prior over its arcs."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unbraid.core.arrays import Bools, Floats, Ints
+from unbraid.core.message import Message
+from unbraid.research.papers.mutual.dialogues import Embed
+from unbraid.text.mentions import find_mentions
+from unbraid.text.words import COMMON_TOKENS, RARE, encoder_text, read_words
+
+FRAME = (0, 1, 2, -2, -1)
+"""The tokens that show what an utterance does: its first three and its last two."""
+IMPOSSIBLE = -1e4
+
+_ASKS = re.compile(
+    r"\?|^\W*(?:any(?:one|body)|who|what|why|how|where|which|does|do you|can (?:i|you))\b", re.I
+)
+_FRAGMENT_WORDS = 6.5
+"""People type in fragments where their median message is shorter than this."""
+_LOCALITY, _OWN_MESSAGE, _OPEN_QUESTION, _NAMED = 2.0, 3.0, 2.5, 2.0
+
+
+@dataclass(frozen=True)
+class Turns:
+    vectors: Floats
+    """(n, 384), of unit length."""
+    frames: Ints
+    """(n, 5): common words by their id, any other as one id."""
+    cues: Floats
+    """(n, cues + 1): surface cues, and last the logarithm of the length."""
+    asks: Bools
+    prior: Floats
+    """(n, n): the log probability that message j responds to message i."""
+
+    @classmethod
+    def of(cls, messages: Sequence[Message], embed: Embed) -> "Turns":
+        words = [read_words(message.text) for message in messages]
+        frames = np.array([each.tokens for each in words])[:, FRAME]
+        return cls(
+            embed([encoder_text(message.text) for message in messages]),
+            np.where(frames < COMMON_TOKENS, frames, RARE),
+            np.array([(*each.cues, np.log1p(each.length) - 2) for each in words], dtype=np.float32),
+            _questions(messages),
+            turn_taking_prior(messages),
+        )
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+
+def turn_taking_prior(messages: Sequence[Message]) -> Floats:
+    """People respond to what is recent, to others, to those they name, and to questions still open to them.
+
+    Where people type in fragments, a message also continues its speaker's previous one, and a question
+    collects several short answers.
+    """
+    mentions = find_mentions(messages)
+    earlier, later = np.indices((len(messages), len(messages)), sparse=True)
+    distance = later - earlier
+    own = mentions.speakers[:, None] == mentions.speakers
+    last_spoke = np.where(own & (distance > 0), earlier, -1).max(axis=0)
+    typical_words = np.median([len(message.text.split()) for message in messages])
+    fragmented = 1 / (1 + np.exp(min(30, 2 * (typical_words - _FRAGMENT_WORDS))))
+
+    scores = (
+        -_LOCALITY * np.log(np.maximum(distance, 1))
+        - _OWN_MESSAGE * own * np.where(distance == 1, 1 - fragmented, 1 - fragmented * 2 / 3)
+        + _OPEN_QUESTION * fragmented * (_questions(messages)[:, None] & (earlier > last_spoke))
+        + _NAMED * mentions.named[:, mentions.speakers].T
+    )
+    return over_parents(scores)
+
+
+def _questions(messages: Sequence[Message]) -> Bools:
+    return np.array([_ASKS.search(message.text) is not None for message in messages])
+
+
+def over_parents(scores: Floats) -> Floats:
+    """Log probabilities over each message's earlier ones. The first message has none."""
+    is_earlier = np.triu(np.ones(scores.shape, dtype=bool), 1)
+    scores = np.where(is_earlier, scores, IMPOSSIBLE)
+    return np.where(is_earlier, scores - np.logaddexp.reduce(scores, axis=0), IMPOSSIBLE).astype(np.float32)

@@ -1,0 +1,79 @@
+"""The settings of the paper's recipes. Each can be changed with `--set NAME=VALUE`."""
+
+from dataclasses import dataclass
+
+from unbraid.core.errors import UnbraidError
+
+SHIPPED_ENCODER = "int8-minilm"
+"""As a `topic_encoder`: the frozen sentence encoder of the shipped models."""
+_TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
+
+
+@dataclass(frozen=True)
+class MutualSettings:
+    """The defaults are the paper's, or its code's where the paper is silent."""
+
+    rhetoric_encoder: str = "facebook/bart-large-cnn"
+    topic_encoder: str = "sentence-transformers/all-mpnet-base-v2"
+    """Stands in for princeton-nlp/sup-simcse-bert-base-uncased: same size, also trained contrastively."""
+    coherence_encoder: str = "google-bert/bert-base-uncased"
+    attention_layer: int = 0
+    """The layer whose heads are averaged, counting from 1; 0 for the last."""
+    frozen_layers: int = 0
+    """How many of each encoder's lowest layers stay as they are. The embeddings always do."""
+
+    pretraining_steps: int = 15_500
+    """DialSTART's stage. The default is ten epochs of DialSeg711."""
+    pretraining_batch: int = 12
+    pretraining_rate: float = 3e-5
+
+    corpora: str = "stac,molweni,doc2dial,tiage"
+    max_turns: int = 11
+    epochs: int = 3
+    steps: int = 0
+    """Of one dialogue each; 0 for as many as `epochs` take."""
+    learning_rate: float = 1e-6
+    graph_layers: int = 2
+    graph_heads: int = 8
+    graph_dropout: float = 0.6
+    spread_penalty: float = 1e-3
+    mean_penalty: float = 1e-3
+    """Subtracted, as equation 6 prints it. A negative value gives the loss a lower bound."""
+    dev_dialogues: int = 200
+
+    fused: bool = False
+    """Decode the fused matrices rather than those of the tuned encoders."""
+    cuts: int = 0
+    """How many topic boundaries every dialogue gets; 0 to let TextTiling's cutoff decide."""
+
+    def __post_init__(self) -> None:
+        require_at_least(self, 0, "attention_layer", "frozen_layers", "pretraining_steps", "steps", "cuts")
+        require_at_least(self, 0, "epochs", "learning_rate", "pretraining_rate", "graph_dropout")
+        require_at_least(self, 1, "graph_layers", "graph_heads", "dev_dialogues")
+        require_at_least(self, 2, "pretraining_batch")
+        require_at_least(self, 3, "max_turns")
+        if self.graph_dropout >= 1:
+            raise UnbraidError(f"--set graph_dropout={self.graph_dropout}: it must be below 1.")
+
+
+def require_at_least(settings: object, least: int, *names: str) -> None:
+    for name in names:
+        if not getattr(settings, name) >= least:
+            raise UnbraidError(f"--set {name}={getattr(settings, name)}: it must be at least {least}.")
+
+
+RECIPES = {
+    "mutual": MutualSettings(),
+    # Rate times steps is close to the paper's, so that the weights can move about as far.
+    "mutual-small": MutualSettings(
+        rhetoric_encoder=_TINY_BERT,
+        topic_encoder=SHIPPED_ENCODER,
+        coherence_encoder=_TINY_BERT,
+        frozen_layers=1,
+        pretraining_steps=300,
+        pretraining_rate=3e-4,
+        steps=240,
+        learning_rate=1.5e-4,
+        dev_dialogues=24,
+    ),
+}

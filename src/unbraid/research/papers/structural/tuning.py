@@ -1,0 +1,37 @@
+"""What tuning an encoder takes, for the thread model and the applications alike."""
+
+from typing import Any
+
+import torch
+from torch import nn
+
+from unbraid.research.papers.encoders import Pretrained, freeze_lower_layers, load_pretrained
+
+TRIAL_STEPS = 10
+"""A run of at most this many steps only tries the machinery, so its batches are small by default."""
+
+
+def encoder_to_tune(name: str, layers: int, frozen_layers: int) -> Pretrained:
+    encoder = load_pretrained(name, layers=layers)
+    if frozen_layers >= 0:
+        freeze_lower_layers(encoder.network, frozen_layers)
+    return encoder
+
+
+def parameter_groups(
+    network: nn.Module, encoder: nn.Module, rate: float, factor: float
+) -> list[dict[str, Any]]:
+    """The pretrained weights learn at `rate`, and the new ones `factor` times as fast."""
+    pretrained = set(encoder.parameters())
+    trained = [weight for weight in network.parameters() if weight.requires_grad]
+    return [
+        {"params": [weight for weight in trained if weight in pretrained], "lr": rate},
+        {"params": [weight for weight in trained if weight not in pretrained], "lr": rate * factor},
+    ]
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Emulated bfloat16 is several times slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()

@@ -1,0 +1,1 @@
+"""Words, mentions, and one file for each language."""

@@ -1,1 +1,0 @@
-"""Which message answers which: features, prediction and decoding."""

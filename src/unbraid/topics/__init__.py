@@ -1,1 +1,0 @@
-"""Where the subject changes, and what to call each part."""

@@ -1,0 +1,1 @@
+"""The recipe of the shipped models, and each head's examples and loss."""

@@ -1,0 +1,1 @@
+"""What the linker and the parser share in training."""

@@ -1,0 +1,107 @@
+"""The recipes of the shipped models: each head in turn, over cached sentence vectors."""
+
+from dataclasses import replace
+
+import torch
+
+from unbraid.core.errors import UnbraidError
+from unbraid.encoders import encoder
+from unbraid.encoders.vector_cache import embed
+from unbraid.models.base import TASKS
+from unbraid.models.folder import Manifest, ModelFolder
+from unbraid.models.heads.features.chat import FEATURE_VERSION
+from unbraid.models.heads.model import HEAD_TASKS, KIND, read_heads, write_heads
+from unbraid.models.loading import open_folder
+from unbraid.training.fitting.checkpoint import Checkpoint
+from unbraid.training.fitting.run import Run
+from unbraid.training.heads import parser, relations
+from unbraid.training.heads.settings import EDITIONS
+from unbraid.training.heads.stage import Stage
+from unbraid.training.heads.threads import trainer as threads
+from unbraid.training.heads.topics import trainer as topics
+
+_TRAINERS = {
+    "threads": threads.train,
+    "parser": parser.train,
+    "relations": relations.train,
+    "topics": topics.train,
+}
+_DESCRIPTIONS = {
+    "default": "Small heads over a frozen all-MiniLM-L6-v2 in int8, which is downloaded on first use.",
+    "lite": "Small heads over structure, common words and word overlap. It needs no encoder and no download.",
+    "accurate": "The heads of `default`, with an ensemble of linkers for threads.",
+    "stac-parser": "A discourse parser for research. It trains on STAC, so it is not for commercial use.",
+}
+_LIMITS = [
+    "Trained on English. Other languages get a valid structure from speakers, times and shared words.",
+    "Threads were mostly learnt on technical help chat, and are less sure where nobody names anyone.",
+    "The rarer relations are seldom predicted: four of the sixteen make up most of the training labels.",
+]
+
+
+def train(run: Run) -> ModelFolder:
+    run = replace(run, edition=_edition(run))
+    settings = run.settings(EDITIONS[run.edition][run.recipe])
+    wanted = settings.heads.split(",")
+    if unknown := set(wanted) - set(_TRAINERS):
+        raise UnbraidError(
+            f"--set heads: there is no head '{min(unknown)}'. Choose from {','.join(_TRAINERS)}."
+        )
+    if settings.teachers < 1:
+        raise UnbraidError("--set teachers: it takes at least one.")
+    encoder_name = encoder.REPOSITORY if settings.encoder else None
+    stage = Stage(run, settings, embed if settings.encoder else None)
+    manifest = Manifest(KIND, run.recipe, _DESCRIPTIONS[run.recipe], tasks=[], limits=_LIMITS)
+    if settings.base:
+        base = open_folder(settings.base)
+        if base.manifest.kind != KIND or base.manifest.settings["encoder"] != encoder_name:
+            raise UnbraidError(
+                f"--set base={settings.base}: its encoder is not that of {run.recipe}. Name another."
+            )
+        stage.heads = read_heads(base)
+        manifest = replace(
+            base.manifest, name=manifest.name, description=manifest.description, limits=_LIMITS
+        )
+    needs_parser = "relations" in wanted or ("topics" in wanted and settings.topics_see_links)
+    if needs_parser and "parser" not in {*wanted, *stage.heads}:
+        raise UnbraidError(
+            "Relations and topics build on the parser. Add it to --set heads, or name a --set base."
+        )
+
+    steps = {
+        "threads": settings.thread_steps,
+        "parser": settings.parser_steps,
+        "relations": settings.relation_steps,
+        "topics": settings.topic_steps,
+    }
+    for name, train_head in _TRAINERS.items():
+        if name in wanted:
+            torch.manual_seed(run.seed)
+            trained = train_head(stage)
+            stage.heads[name] = trained.head
+            manifest.scores.update(trained.scores)
+            manifest.training_data.update(trained.corpora)
+            manifest.training[name] = (
+                f"seed {run.seed}, {min(steps[name], run.max_steps or steps[name]):,} steps"
+            )
+
+    heads = {name: stage.heads[name] for name in _TRAINERS if name in stage.heads}
+    manifest = replace(
+        manifest,
+        tasks=[task for task in TASKS if task in map(HEAD_TASKS.get, heads)],
+        settings={
+            "feature_version": FEATURE_VERSION,
+            "encoder": encoder_name,
+        },
+    )
+    return write_heads(run.output, manifest, heads)
+
+
+def _edition(run: Run) -> int:
+    """The latest, unless the run is being resumed."""
+    if not (path := min(run.checkpoints.glob("*.safetensors"), default=None)):
+        return max(EDITIONS)
+    edition: int = Checkpoint.load(path).progress.get("edition", 1)
+    if edition not in EDITIONS:
+        raise UnbraidError(f"{path} was written by a later unbraid. Upgrade unbraid.")
+    return edition

@@ -1,0 +1,85 @@
+from dataclasses import replace
+from itertools import combinations, pairwise
+
+import numpy as np
+import pytest
+import torch
+
+from unbraid.core.message import Message
+from unbraid.metrics.predicting import predict_boundaries
+from unbraid.research.papers.mutual.dialogues import embed_privately, load_corpus
+from unbraid.research.papers.mutual.plus.model import Learners, PlusModel, PlusSettings
+from unbraid.research.papers.mutual.plus.recipe import learn_alone, prepare, teach
+from unbraid.research.papers.mutual.plus.segmentation import (
+    best_boundaries,
+    opening_probabilities,
+    segment_scores,
+)
+from unbraid.research.papers.mutual.plus.tasks import Lesson, parent_weights, reply_loss, splice_loss
+from unbraid.research.papers.mutual.plus.turns import Turns, turn_taking_prior
+from unbraid.training.fitting.run import Run
+
+
+@pytest.mark.parametrize("size", range(1, 9))
+def test_segmentation_matches_brute_force(size):
+    choices = [list(cuts) for count in range(size) for cuts in combinations(range(1, size), count)]
+    for seed in range(5):
+        scores = segment_scores(np.random.default_rng(seed).normal(1, 3, size), mean_length=3)
+        totals = np.array([sum(scores[a, b - a - 1] for a, b in pairwise([0, *c, size])) for c in choices])
+        assert best_boundaries(scores) == choices[totals.argmax()]
+        opens = np.array([[at in (0, *cuts) for at in range(size)] for cuts in choices])
+        expected = np.exp(totals) @ opens / np.exp(totals).sum()
+        np.testing.assert_allclose(opening_probabilities(scores), expected, atol=1e-6)
+
+
+def likeliest_parents(*turns):
+    messages = [Message(text, speaker=speaker) for speaker, text in turns]
+    return turn_taking_prior(messages).argmax(axis=0).tolist()[1:]
+
+
+def test_in_fragments_a_question_collects_answers_and_a_speaker_continues():
+    turns = ("Ada", "anyone for lunch?"), ("Bo", "no"), ("Cy", "yes"), ("Cy", "at one")
+    assert likeliest_parents(*turns) == [0, 0, 2]
+
+
+def test_a_full_message_responds_to_someone_else():
+    sentence = "this is a message of a good many more than seven words"
+    assert likeliest_parents(("Ada", sentence), ("Bo", sentence), ("Bo", sentence)) == [0, 0]
+    assert likeliest_parents(("Ada", sentence), ("Bo", sentence), ("Cy", f"Ada: {sentence}")) == [0, 0]
+
+
+def test_both_learners_learn_and_the_model_finds_the_topics(data, tmp_path):
+    settings = PlusSettings(width=32, solo_steps=40, round_steps=10, learning_rate=1e-2)
+    run = Run("mutual-plus", data, tmp_path / "model")
+    torch.manual_seed(0)
+    model, (_, pools) = PlusModel("plus", Learners(settings), settings), prepare(run, settings)
+    lessons = [Lesson(turns) for turns in pools[0].dialogues[:12]]
+
+    def losses():
+        splices = splice_loss(model.learners.boundaries, lessons, np.random.default_rng(0))
+        return np.array([reply_loss(model.learners.replies, lessons).item(), splices.item()])
+
+    untrained = losses()
+    learn_alone(model, pools, run)
+    assert (losses() < 0.85 * untrained).all()
+    teach(model, pools, run)
+    dialogues = load_corpus(data, "doc2dial", "test")
+    assert predict_boundaries(model, dialogues) == [[3]] * 3
+    long = [message for dialogue in dialogues for message in dialogue.messages]
+    assert len(model.boundaries(long, 0.2)) < len(model.boundaries(long)) < len(model.boundaries(long, 4))
+
+
+@pytest.mark.parametrize("mutual", [True, False])
+def test_replies_bear_on_topics_only_in_the_mutual_model(data, mutual):
+    settings = PlusSettings(width=16, mutual=mutual)
+    model = PlusModel("plus", Learners(settings), settings)
+    turns = Turns.of(load_corpus(data, "tiage", "test")[0].messages, embed_privately)
+    other_links = replace(turns, prior=turns.prior - 5 * (np.arange(6) == 2))
+    assert np.array_equal(model.topic_scores(turns), model.topic_scores(other_links)) != mutual
+
+
+def test_replies_are_learnt_mostly_within_topics(data):
+    turns = Turns.of(load_corpus(data, "tiage", "test")[0].messages, embed_privately)
+    alone, taught = (parent_weights(Lesson(turns, each)) for each in (None, np.eye(6, dtype=np.float32)[3]))
+    np.testing.assert_allclose(taught[3:, 3:], alone[3:, 3:])
+    assert (taught[:3, 3:] < alone[:3, 3:] / 5).all()
