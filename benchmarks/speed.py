@@ -201,7 +201,7 @@ def main() -> None:
     if unknown := set(options.parts).difference(PARTS):
         parser.error(f"there is no part {unknown.pop()!r}; choose from {', '.join(PARTS)}")
     if options.data is None and set(options.parts) - {"startup", "scaling"}:
-        parser.error("name the folder of the Ubuntu IRC corpus with --data; see docs/benchmarks.md")
+        parser.error("name the folder of the Ubuntu IRC corpus with --data; see docs/research/benchmarks.md")
 
     named = options.model
     print(measure(*PROBE, "machine").output, flush=True)

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 
 PUBLISHED_EXACT_F1 = 51.7
-"""The structural model's on the Ubuntu IRC test set; see docs/structural-paper.md."""
+"""The structural model's on the Ubuntu IRC test set; see docs/research/structural-paper.md."""
 
 
 def draw(points: dict[str, tuple[float, float]], split: str, path: Path) -> None:

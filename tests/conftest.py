@@ -17,7 +17,7 @@ def folder_from(variable, content):
 
 @pytest.fixture(scope="session")
 def corpora():
-    return folder_from("UNBRAID_DATA", "the corpora of docs/benchmarks.md")
+    return folder_from("UNBRAID_DATA", "the corpora of docs/research/benchmarks.md")
 
 
 @pytest.fixture(scope="session")

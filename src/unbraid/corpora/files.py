@@ -9,7 +9,7 @@ import orjson
 
 from unbraid.core.errors import InputError
 
-WHERE_TO_GET_IT = "docs/benchmarks.md says where to get the corpus and how it is laid out."
+WHERE_TO_GET_IT = "docs/research/benchmarks.md says where to get the corpus and how it is laid out."
 
 
 def check_split(corpus: str, split: str, splits: Collection[str]) -> None:

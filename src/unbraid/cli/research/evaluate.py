@@ -8,7 +8,9 @@ from typer import Argument, Option
 from unbraid.cli.options import Device
 from unbraid.research.evaluation.registry import BENCHMARKS, Request, run
 
-Data = Annotated[Path, Option("--data", metavar="DIR", help="The folder of corpora; see docs/benchmarks.md.")]
+Data = Annotated[
+    Path, Option("--data", metavar="DIR", help="The folder of corpora; see docs/research/benchmarks.md.")
+]
 Split = Annotated[str, Option(metavar="NAME", help="train, dev, test, or another of the corpus's splits.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, not tables.")]
 WithoutMentions = Annotated[

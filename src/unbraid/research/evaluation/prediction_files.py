@@ -25,7 +25,7 @@ VERSION = 1
 _GRAPH_LINE = re.compile(
     r"(?:.*[/\\])?(.+?)(?:\.(?:annotation|ascii|raw|tok)\.txt)?:\s*(\d+)\s+(\d+)(?:\s+-)?"
 )
-_REMEDY = "docs/benchmarks.md describes the format."
+_REMEDY = "docs/research/benchmarks.md describes the format."
 
 P = TypeVar("P")
 Items = Sequence[TangledLog | Dialogue]

@@ -40,7 +40,7 @@ def train(run: Run) -> ModelFolder:
 
     limits = [
         "It finds links but does not label them, and its confidence is not calibrated.",
-        "The method does not reliably beat the trivial rules: see docs/mutual-paper.md.",
+        "The method does not reliably beat the trivial rules: see docs/research/mutual-paper.md.",
     ]
     if "dialseg711" in pretraining.credits:
         limits.append("It was trained on the text of DialSeg711, so a score there is on seen data.")
