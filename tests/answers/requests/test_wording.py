@@ -77,3 +77,8 @@ def test_answers(text):
 )
 def test_not_answers(text):
     assert not is_answer(text, "ann")
+
+
+def test_long_laughter_is_told_from_an_answer():
+    assert not is_answer("ha" * 45, "ann")
+    assert is_answer("ha" * 45 + " reboot", "ann")

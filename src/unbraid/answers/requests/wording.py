@@ -69,7 +69,7 @@ _REMEDY = _any_of(
 )
 _SUGGESTION = _any_of(r"\b(?:tried|try|(?:how|what) about|why not|why don'?t you|maybe|perhaps)\b")
 _CHATTER = _any_of(
-    r"^(?:\W|lol|ha(?:ha)+|heh|hm+|wow|ouch|ugh|oh|thanks|welcome|good luck|weird|odd|strange)*$",
+    r"^(?:\W|lol|ha(?:ha)++|heh|hm++|wow|ouch|ugh|oh|thanks|welcome|good luck|weird|odd|strange)*+$",
     r"\bjust ask\b|^(?:go ahead|ask away|shoot)\W*$|^welcome\b",
 )
 _SOLVED = _any_of(
