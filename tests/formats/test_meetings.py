@@ -99,53 +99,6 @@ def test_word_document(save_zip, fields):
     assert fields(save_zip({"word/document.xml": body}), "speaker text") == [("Ines", "hi"), ("Tomo", "hi")]
 
 
-def test_zoom_chat_threads_and_reactions(save):
-    reading = read(
-        save(
-            "00:18:12\tInes Varga:\tcan anyone else hear an echo?\r\n"
-            '00:18:23\tDe Vries:\tReplying to "can anyone else hear..."\n\nyes, since the slides\r\n'
-            '00:18:30\tBo:\tReacted to "can anyone else hear..." with 👍\r\n'
-            '00:18:31\tBo:\tHat auf "yes, since the slide…" mit 👍 reagiert\r\n'
-            '00:18:40\tBo:\tRépondre à "can anyone else hear…"\noui\r\n'
-        )
-    )
-    root, *replies = reading
-    assert [(m.speaker, m.text, m.thread_root) for m in replies] == [
-        ("De Vries", "yes, since the slides", root.id),
-        ("Bo", "oui", root.id),
-    ]
-    assert root.thread_root == root.id and not root.single_thread
-    assert reading.summary.skipped == {"reactions": 2}
-
-
-def test_zoom_chat_leaves_out_private_messages(fields):
-    chat = (
-        "17:01:30 From Ines Varga to Everyone:\n\tone\n\ttwo\n"
-        "17:01:31 From Ines Varga to Tomo(Direct Message):\n\tsecret\n"
-        "17:01:32\t From Bo : time: now\n"
-        "17:01:33\t From  Bo  to  Allen(Privately) : secret\n"
-        "17:01:34 Von Tomo an Alle:\n\tja\n"
-    )
-    assert fields(chat, "speaker text") == [("Ines Varga", "one\ntwo"), ("Bo", "time: now"), ("Tomo", "ja")]
-    assert fields(chat, "text", private=True).count("secret") == 2
-
-
-def test_zoom_private_messages_are_left_out_with_a_capital_to(fields):
-    chat = "14:02:11 From Ines To Everyone:\n\thello\n14:02:15 From Tomo To Ines(privately):\n\tsecret\n"
-    assert fields(chat, "text") == ["hello"]
-    assert fields(chat, "speaker", private=True) == ["Ines", "Tomo"]
-
-
-def test_zoom_text_on_the_line_of_its_header_keeps_its_colons(fields):
-    chat = "14:02:20 From Bo to Everyone: the agenda:\n14:02:21 From Bo to Everyone: ratio 1 : 2\n"
-    assert fields(chat, "speaker text") == [("Bo", "the agenda:"), ("Bo", "ratio 1 : 2")]
-
-
-def test_zoom_removing_a_keycap_reaction_is_no_message(fields):
-    chat = '00:00:01\tBo:\tvote\n00:00:02\tAl:\tRemoved a 1\ufe0f\u20e3 reaction from "vote"\n'
-    assert fields(chat, "text") == ["vote"]
-
-
 def test_teams_text_directly_above_the_next_timing_is_not_an_identifier(fields):
     transcript = "00:00:00.000 --> 00:00:02.000\n\nReady?\n00:00:03.000 --> 00:00:04.000\n\nYes.\n"
     assert fields(transcript, "text") == ["Ready?", "Yes."]

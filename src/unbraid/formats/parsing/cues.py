@@ -115,8 +115,16 @@ def read_turns(
     if not has_voices and not names_persist and _has_name_lines(source, timing):
         has_voices, cues = True, map(_name_as_voice, cues)
     speakers = Speakers(() if has_voices else _possible_labels(read_cues(source, timing)))
+    return turns_of(_without_rolling(cues), context, speakers, names_persist)
+
+
+def turns_of(
+    cues: Iterable[Cue], context: Context, speakers: Speakers | None = None, names_persist: bool = False
+) -> Iterator[Message]:
+    """Join each speaker's cues. A cue names its speaker with `voiced`, or with a label among `speakers`."""
+    speakers = speakers or Speakers(())
     turns: deque[_Turn] = deque()
-    for cue in _without_rolling(cues):
+    for cue in cues:
         utterance = found[1] if (found := _UTTERANCE.fullmatch(cue.identifier)) else None
         voices = list(_voices(cue, speakers))
         if not voices:
@@ -149,8 +157,12 @@ def _has_name_lines(source: Source, timing: re.Pattern[str]) -> bool:
 
 def _name_as_voice(cue: Cue) -> Cue:
     if len(cue.lines) > 1:
-        cue.lines[0] = f"<v {html.escape(cue.lines[0])}>"
+        cue.lines[0] = voiced(cue.lines[0])
     return cue
+
+
+def voiced(speaker: str) -> str:
+    return f"<v {html.escape(speaker)}>"
 
 
 def _possible_labels(cues: Iterable[Cue]) -> Iterator[str]:
@@ -185,7 +197,7 @@ def _plain(text: str) -> str:
 
 def _voices(cue: Cue, speakers: Speakers) -> Iterator[tuple[str | None, bool, str]]:
     """Who speaks in a cue, whether a dash or `>>` marks a change of voice, and what they say."""
-    unvoiced, *voiced = _VOICE.split("\n".join(cue.lines))
+    unvoiced, *named = _VOICE.split("\n".join(cue.lines))
     parts: list[tuple[str | None, bool, list[str]]] = []
     for line in filter(None, map(_plain, unvoiced.split("\n"))):
         marker = _NEW_VOICE.match(line)
@@ -195,7 +207,7 @@ def _voices(cue: Cue, speakers: Speakers) -> Iterator[tuple[str | None, bool, st
         if speaker or marker or not parts:
             parts.append((speaker, bool(marker), []))
         parts[-1][2].append(text)
-    for name, text in zip(voiced[::2], voiced[1::2], strict=True):
+    for name, text in zip(named[::2], named[1::2], strict=True):
         parts.append((html.unescape(name).strip() or None, True, [_plain(text.replace("</v>", ""))]))
     for speaker, is_new_voice, lines in parts:
         if text := " ".join(" ".join(lines).split()):

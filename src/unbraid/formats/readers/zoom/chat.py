@@ -1,71 +1,61 @@
 """Zoom's chat file, from a cloud recording or saved locally."""
 
 import re
+import unicodedata
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
 
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
 from unbraid.formats.identity import Ids, fingerprint
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.spool import Spool
-
-_TIME = r"(?:(?P<date>\d{4}-\d\d-\d\d) )?(?P<clock>\d\d?:[0-5]\d:[0-5]\d)"
-_LOCAL = re.compile(
-    rf"{_TIME}\s+(?:From|Von|De|Van|Da|Od|От|Från|Fra)\s++(?P<people>.{{1,300}}?)(?:\s?:\s*$|\s:\s|:\t)"
-    r"(?P<text>.*)"
-)
-_LOCAL_ONE_LINE = re.compile(rf"{_TIME}\s+From\s++(?P<people>.{{1,300}}?): (?P<text>.*)")
-_CLOUD = re.compile(rf"{_TIME} *\t\s?(?P<people>[^\t]{{1,200}}?)\s?:(?: *\t|\s*$)(?P<text>.*)")
-_TO = r"\s+(?:to|an|à|a|para|aan|naar|do|till|til|кому)\s+"
-_EVERYONE = (
-    r"(?:everyone|all\b|hosts?\b|alle[ns]?\b|tout le monde|tous|todos|iedereen|tutti|wszys|все|alla\b"
-    r"|waiting room)"
-)
-_TO_EVERYONE = re.compile(rf"(.+){_TO}{_EVERYONE}.*", re.IGNORECASE)
-_PUBLIC_ONE_LINE = re.compile(rf"{_TIME}\s+From\s++(?P<people>[^:]{{1,300}}\s[Tt]o\s+Everyone): (?P<text>.*)")
-_MARKED_PRIVATE = re.compile(r"\([^()]*(?:direct|direkt|diret|priv)[^()]*\)$", re.IGNORECASE)
-_TO_SOMEONE = re.compile(rf"(.+?)(?:\s+to\s+|(?:\s+To\s+|{_TO})(?=.*\)$))(.+)")
+from unbraid.formats.readers.zoom.headers import Header, header_in
 
 # Each sender's client writes these in its own language.
-_QUOTE = r"\s?[\"“„«「'](?P<quote>(?s:.){0,80}?)[\"”“»」']"
+_QUOTE = r"\s?[\"“„«「'](?P<quote>(?s:.)*?)[\"”“»」']"
 _REPLY = re.compile(
     r"(?:Replying to|Répondre à|En réponse à|Antworten auf|Antwort auf|Respondiendo a|Respondendo a"
     r"|Rispondendo a|Risposta a|Antwoord verzenden naar|Odpowiadanie na|Ответ на|Svarar på"
     rf"|正在回复|正在回覆|回复|返信先):?{_QUOTE}:?[ \t]*(?:\n+|$)"
 )
+_WITH = r"\s{0,3}(?:with|avec|con|com|met|mit|med|的反应是|[作做]出了?)\s{0,3}"
 _REACTION = re.compile(
     r"(?:Reacted to|A réagi à|Se ha reaccionado a|Reaccionó a|Heeft gereageerd op|Reagiu a|Ha reagito a"
-    r"|Reagerade på|Hat auf(?=(?s:.)*reagiert)|已?对|對|Removed an? \S+ (?:reaction )?from)"
-    rf"(?:{_QUOTE}| a message)"
-    r"(?:\s*(?:with|avec|con|com|met|mit|med|的反应是|[作做]出了?)\s*\S+)?(?: reagiert\.?)?\s*"
+    r"|Reagerade på|Hat auf(?=(?s:.)*reagiert)|已?对|對|Removed an? \S{1,40} (?:reaction )?from)"
+    rf"(?:(?:{_QUOTE}| a message)(?:{_WITH}\S{{1,40}})?|\s(?s:.)+?{_WITH}[\"“][^\w\s\"]{{1,20}}[\"”])"
+    r"(?: reagiert\.?)?"
 )
 _QUOTABLE = 5000
 """How many messages back a reply's quotation is sought."""
 
 
-@dataclass(slots=True)
-class _Entry:
-    time: str
-    speaker: str
-    private: bool
-    lines: list[str]
-
-
 def recognises(source: Source) -> bool:
-    return any(map(_entry, source.head_lines(3)))
+    lines = list(_lines(source.head_lines(60)))
+    headers = [header for line in lines if (header := header_in(line))]
+    if not any(map(header_in, lines[:3])):
+        return False
+    timed = sum(re.match(r"[\d /-]{0,11}\d:\d\d:\d\d\s", line) is not None for line in lines)
+    if 2 * sum(header.is_zooms for header in headers) > timed:
+        return True
+    # In an unknown language, every header still opens with one word and sets its text apart.
+    openings = {
+        line.split(header.time[-6:], 1)[1].split()[0] for line in lines if (header := header_in(line))
+    }
+    set_apart = sum(line.startswith("\t") or " : " in line for line in lines)
+    return len(openings) == 1 and 2 * len(headers) > timed and set_apart >= len(headers)
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
     ids, spool = Ids(), Spool()
     earlier: deque[tuple[str, str, str | None]] = deque(maxlen=_QUOTABLE)
-    for position, entry in enumerate(_entries(source, context)):
-        text = "\n".join(entry.lines).strip()
+    for position, (entry, lines) in enumerate(_entries(source, context)):
         if entry.private and not context.options.private:
             context.skip("private messages (--private reads them)")
             continue
+        text = "\n".join(lines).strip()
+        if "T" in entry.time:  # Only the newer files, which have dates, list reactions under a message.
+            text = _without_reactions(text, context)
         if _REACTION.fullmatch(text):
             context.skip("reactions")
             continue
@@ -86,55 +76,43 @@ def read(source: Source, context: Context) -> Iterator[Message]:
 
 def _quoted(quote: str, earlier: deque[tuple[str, str, str | None]]) -> tuple[str | None, str | None]:
     """The id and the thread of the latest message that starts so."""
-    whole = " ".join(quote.split())
+    whole = " ".join(quote[:200].split())
     start = whole.removesuffix("...").removesuffix("…").rstrip(" \ufffd")
     if start == whole and (exact := next((each for each in earlier if each[0] == whole), None)):
         return exact[1:]
     return next((each[1:] for each in earlier if start and each[0].startswith(start)), (None, None))
 
 
-def _entries(source: Source, context: Context) -> Iterator[_Entry]:
+def _without_reactions(text: str, context: Context) -> str:
+    lines = text.split("\n")
+    while len(lines) > 1 and _lists_reactions(lines[-1].strip()):
+        context.skip("reactions")
+        lines.pop()
+    return "\n".join(lines).rstrip()
+
+
+def _lists_reactions(line: str) -> bool:
+    """`Tomo, Bo:👍`, with no space after the colon."""
+    names, _, emoji = line.rpartition(":")
+    is_emoji = any(unicodedata.category(each) in ("So", "Me") for each in emoji[:3])
+    return bool(names) and is_emoji and not any(each.isalpha() or each == " " for each in emoji)
+
+
+def _entries(source: Source, context: Context) -> Iterator[tuple[Header, list[str]]]:
     entry = None
-    for line in source.lines():
-        if following := _entry(line):
+    for line in _lines(source.lines()):
+        if header := header_in(line):
             if entry:
                 yield entry
-            entry = following
+            entry = header, [header.text]
         elif entry:
-            entry.lines.append(line.removeprefix("\t"))
+            entry[1].append(line.removeprefix("\t"))
         elif line.strip():
             context.skip("lines above the first message")
     if entry:
         yield entry
 
 
-def _entry(line: str) -> _Entry | None:
-    if not line[:1].isdigit():
-        return None
-    # "De Vries:" in a cloud file is a name, so there the tab decides.
-    cloud = _CLOUD.match(line)
-    local = None if cloud and "\t " not in line[:22] else _local(line)
-    if cloud and cloud["people"].startswith("From "):
-        local = _LOCAL.match(line)
-    found = local or cloud
-    if found is None:
-        return None
-    speaker, private = _sender(found["people"]) if local else (found["people"], False)
-    clock = found["clock"].zfill(8)
-    return _Entry(
-        f"{found['date']}T{clock}" if found["date"] else clock, speaker.strip(), private, [found["text"]]
-    )
-
-
-def _local(line: str) -> re.Match[str] | None:
-    # Where the text is on the header's line, a colon in it must not be taken for the header's end.
-    return _PUBLIC_ONE_LINE.match(line) or _LOCAL.match(line) or _LOCAL_ONE_LINE.match(line)
-
-
-@lru_cache(maxsize=4096)
-def _sender(people: str) -> tuple[str, bool]:
-    """The first name in `A to B`, and whether B is one person."""
-    if not _MARKED_PRIVATE.search(people) and (public := _TO_EVERYONE.fullmatch(people)):
-        return public[1], False
-    direct = _TO_SOMEONE.fullmatch(people)
-    return (direct[1], True) if direct else (people, False)
+def _lines(lines: Iterable[str]) -> Iterator[str]:
+    """Zoom also breaks lines with a lone CR."""
+    return (part for line in lines for part in line.split("\r"))

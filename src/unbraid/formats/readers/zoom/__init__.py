@@ -1,0 +1,1 @@
+"""What Zoom saves beside a meeting."""
