@@ -1,5 +1,6 @@
 """Find the threads, discourse relations and topics in a chat log or transcript."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
     from unbraid.formats import read as read
 
 __version__ = "0.1.0"
+
+# Both libraries report usage unless told so before their import. Every worker passes here too.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Each name is imported on first use, so that `unbraid --help` does not wait for NumPy.
 _EXPORTS = {

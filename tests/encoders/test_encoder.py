@@ -7,14 +7,15 @@ import numpy as np
 import pytest
 
 from unbraid.core.errors import ModelError
-from unbraid.encoders import encoder
+from unbraid.encoders import encoder, fetching
+from unbraid.encoders.spec import MINILM
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "help-channel.log"
 
 
 def analyze_offline(cache, *options):
     environment = os.environ | {"HF_HUB_OFFLINE": "1", "UNBRAID_CACHE": str(cache), "HF_HOME": str(cache)}
-    environment.pop(encoder.FOLDER_VARIABLE, None)
+    environment.pop(fetching.FOLDER_VARIABLE, None)
     command = [sys.executable, "-m", "unbraid", "analyze", EXAMPLE, *options]
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
@@ -29,15 +30,15 @@ def test_without_the_encoder_the_command_says_so_once_and_uses_lite(tmp_path):
 def test_a_model_that_was_named_is_not_swapped(tmp_path):
     result = analyze_offline(tmp_path, "--model", "default")
     assert (result.returncode, result.stdout) == (1, "")
-    assert encoder.FOLDER_VARIABLE in result.stderr
+    assert fetching.FOLDER_VARIABLE in result.stderr
     assert "Traceback" not in result.stderr
 
 
 def test_another_encoder_is_refused(tmp_path, monkeypatch):
     (tmp_path / "model_quantized.onnx").write_bytes(b"something else")
-    monkeypatch.setenv(encoder.FOLDER_VARIABLE, str(tmp_path))
-    with pytest.raises(ModelError, match="is not the file that the models were trained with"):
-        encoder.load_encoder.__wrapped__()
+    monkeypatch.setenv(fetching.FOLDER_VARIABLE, str(tmp_path))
+    with pytest.raises(ModelError, match="is not the file that the model was trained with"):
+        encoder.Encoder(MINILM)
 
 
 @pytest.mark.usefixtures("needs_encoder")
@@ -46,4 +47,4 @@ def test_vectors_have_meaning_and_do_not_depend_on_their_company():
     vectors = encoder.load_encoder().encode(texts)
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
     assert not vectors[3].any()
-    np.testing.assert_array_equal(encoder.load_encoder.__wrapped__().encode(texts[1:2])[0], vectors[1])
+    np.testing.assert_array_equal(encoder.Encoder(MINILM).encode(texts[1:2])[0], vectors[1])

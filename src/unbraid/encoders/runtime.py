@@ -10,6 +10,9 @@ from unbraid.core.errors import ModelError
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 
+# For a program that imported ONNX Runtime before `unbraid` could set the variable.
+onnxruntime.disable_telemetry_events()
+
 
 def check_device(device: str) -> None:
     if device not in ("cpu", "cuda"):
@@ -21,9 +24,15 @@ def check_device(device: str) -> None:
         )
 
 
-def open_session(graph: bytes, device: str = "cpu") -> onnxruntime.InferenceSession:
+def open_session(
+    graph: bytes, device: str = "cpu", weights: Mapping[str, NDArray[Any]] | None = None
+) -> onnxruntime.InferenceSession:
+    """`weights` are those that the graph leaves out. Keep them for as long as the session."""
     check_device(device)
     options = onnxruntime.SessionOptions()
+    if weights:
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in weights.values()]
+        options.add_external_initializers(list(weights), values)
     # The pipeline runs a window on each core, which beats splitting such small operators among them.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
@@ -39,8 +48,11 @@ def open_session(graph: bytes, device: str = "cpu") -> onnxruntime.InferenceSess
 class Graph:
     """A trained network: named arrays in, arrays out."""
 
-    def __init__(self, graph: bytes) -> None:
-        self._session = open_session(graph)
+    def __init__(
+        self, graph: bytes, device: str = "cpu", weights: Mapping[str, NDArray[Any]] | None = None
+    ) -> None:
+        self._weights = weights
+        self._session = open_session(graph, device, weights)
         self._inputs = [argument.name for argument in self._session.get_inputs()]
 
     def __call__(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:

@@ -2,45 +2,59 @@
 
 import sqlite3
 import threading
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 
 import numpy as np
 
 from unbraid.core.arrays import Floats
-from unbraid.encoders import encoder
+from unbraid.encoders.encoder import load_encoder
+from unbraid.encoders.fetching import cache_folder
+from unbraid.encoders.spec import MINILM, EncoderSpec
 
 _COMMIT_EVERY = 500
-_lock = threading.Lock()
-_seen: dict[str, Floats] = {}
 
 
-def embed(texts: Sequence[str]) -> Floats:
-    """What `Encoder.encode` returns. Keep private text away from it: the cache stores the text."""
-    with _lock:
-        missing = [text for text in dict.fromkeys(texts) if text not in _seen and not _recall(text)]
-        for start in range(0, len(missing), _COMMIT_EVERY):
-            batch = missing[start : start + _COMMIT_EVERY]
-            _seen.update(zip(batch, encoder.load_encoder().encode(batch), strict=True))
-            with _database() as database:
-                rows = [(text, _seen[text].tobytes()) for text in batch]
-                database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
-    return np.array([_seen[text] for text in texts], dtype=np.float32).reshape(-1, encoder.DIMENSIONS)
+class _VectorCache:
+    def __init__(self, spec: EncoderSpec) -> None:
+        self._spec = spec
+        self._lock = threading.Lock()
+        self._seen: dict[str, Floats] = {}
 
+    def __call__(self, texts: Sequence[str]) -> Floats:
+        seen = self._seen
+        with self._lock:
+            missing = [text for text in dict.fromkeys(texts) if text not in seen and not self._recall(text)]
+            for start in range(0, len(missing), _COMMIT_EVERY):
+                batch = missing[start : start + _COMMIT_EVERY]
+                seen.update(zip(batch, load_encoder(self._spec).encode(batch), strict=True))
+                with self._database as database:
+                    rows = [(text, seen[text].tobytes()) for text in batch]
+                    database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+        return np.array([seen[text] for text in texts], dtype=np.float32).reshape(-1, self._spec.dimensions)
 
-def _recall(text: str) -> bool:
-    row = _database().execute("SELECT vector FROM vectors WHERE text = ?", (text,)).fetchone()
-    if row:
-        _seen[text] = np.frombuffer(row[0], dtype=np.float32)
-    return row is not None
+    def _recall(self, text: str) -> bool:
+        row = self._database.execute("SELECT vector FROM vectors WHERE text = ?", (text,)).fetchone()
+        if row:
+            self._seen[text] = np.frombuffer(row[0], dtype=np.float32)
+        return row is not None
+
+    @cached_property
+    def _database(self) -> sqlite3.Connection:
+        folder, spec = cache_folder(), self._spec
+        folder.mkdir(parents=True, exist_ok=True)
+        pooling = "" if spec.pooling == "mean" else f"-{spec.pooling}"
+        name = f"vectors-{spec.weights.sha256[:8]}-{spec.max_tokens}{pooling}.sqlite"
+        database = sqlite3.connect(folder / name, timeout=60, check_same_thread=False)
+        database.execute("PRAGMA journal_mode = WAL")
+        database.execute("CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB)")
+        return database
 
 
 @cache
-def _database() -> sqlite3.Connection:
-    folder = encoder.cache_folder()
-    folder.mkdir(parents=True, exist_ok=True)
-    name = f"vectors-{encoder.CHECKSUMS[encoder.WEIGHTS][:8]}-{encoder.MAX_TOKENS}.sqlite"
-    database = sqlite3.connect(folder / name, timeout=60, check_same_thread=False)
-    database.execute("PRAGMA journal_mode = WAL")
-    database.execute("CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB)")
-    return database
+def embed_with(spec: EncoderSpec) -> Callable[[Sequence[str]], Floats]:
+    """That encoder's `encode`, cached. Keep private text away from it: the cache stores the text."""
+    return _VectorCache(spec)
+
+
+embed = embed_with(MINILM)

@@ -1,10 +1,13 @@
 """What the pipeline asks of a model: shipped heads, published methods and trivial rules alike."""
 
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from unbraid.core.arrays import Floats, Ints
 from unbraid.core.window import Window
+
+if TYPE_CHECKING:
+    from unbraid.encoders.encoder import Encoder
 
 Task = Literal["threads", "relations", "topics"]
 TASKS: tuple[Task, ...] = get_args(Task)
@@ -20,6 +23,8 @@ class Model:
 
     name: str
     tasks: frozenset[Task]
+    encoder: "Encoder | None" = None
+    """The sentence encoder that it reads messages with, for whoever else needs the vectors."""
 
     pools_threads = False
     """Decode by summing link probabilities over each thread, rather than by the likeliest link."""

@@ -7,12 +7,18 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from unbraid.core.errors import ModelError
+from unbraid.encoders.spec import MINILM, EncoderSpec
 from unbraid.models.card import render_card
 
-FORMAT_VERSION = 1
+T = TypeVar("T")
+
+FORMAT_VERSION = 2
+"""2 describes the encoder in full, where 1 gave only its repository."""
 MANIFEST = "manifest.json"
 CARD = "README.md"
 _REMEDY = "Copy the model folder again, or train it anew."
@@ -26,7 +32,7 @@ class Manifest:
     description: str
     tasks: list[str]
     settings: dict[str, Any] = field(default_factory=dict)
-    """Whatever the loader needs: sizes, thresholds, labels, the encoder's name."""
+    """Whatever the loader needs: sizes, thresholds, labels. `encoder` is an `EncoderSpec` or null."""
     training_data: dict[str, str] = field(default_factory=dict)
     """Each corpus, with its credit and licence."""
     training: dict[str, Any] = field(default_factory=dict)
@@ -39,6 +45,11 @@ class Manifest:
 
 
 @dataclass(frozen=True)
+class _Versioned:
+    format_version: int
+
+
+@dataclass(frozen=True)
 class ModelFolder:
     path: Path
     manifest: Manifest
@@ -48,20 +59,37 @@ class ModelFolder:
         manifest_path = path / MANIFEST
         try:
             fields = json.loads(manifest_path.read_text(encoding="utf-8-sig"))
-            version = fields["format_version"]
+            version = msgspec.convert(fields, _Versioned).format_version
             if version > FORMAT_VERSION:
                 raise ModelError(
                     f"{manifest_path}: the model has format version {version}, and this unbraid reads up to "
                     f"{FORMAT_VERSION}. Upgrade unbraid."
                 )
-            return cls(path, Manifest(**fields))
+            return cls(path, msgspec.convert(fields, Manifest))
         except (FileNotFoundError, NotADirectoryError):
             raise ModelError(
                 f"{path} is not a model folder: it has no {MANIFEST}. "
                 "Name a folder that `unbraid train` or `unbraid adapt` wrote."
             ) from None
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except (OSError, ValueError, msgspec.ValidationError) as error:
             raise ModelError(f"{manifest_path} is damaged ({error}). {_REMEDY}") from None
+
+    def setting(self, name: str, schema: type[T]) -> T:
+        """One of the manifest's settings, checked."""
+        try:
+            return msgspec.convert(self.manifest.settings.get(name), schema)
+        except msgspec.ValidationError as error:
+            raise ModelError(
+                f"{self.path / MANIFEST} has a missing or damaged setting, '{name}' ({error}). {_REMEDY}"
+            ) from None
+
+    @property
+    def encoder(self) -> EncoderSpec | None:
+        """The sentence encoder that the model was trained over."""
+        named = self.manifest.settings.get("encoder")
+        if named is None or self.manifest.kind != "heads":
+            return None
+        return MINILM if named == MINILM.repository else self.setting("encoder", EncoderSpec)
 
     def read(self, name: str) -> bytes:
         """The content of one of the model's files, checked against the manifest."""
@@ -83,7 +111,8 @@ def check_destination(path: Path) -> None:
 def write_model(path: Path, manifest: Manifest, files: Mapping[str, bytes]) -> ModelFolder:
     """Write a model. An earlier one at `path` stays whole until every new file is on disk."""
     check_destination(path)
-    manifest = replace(manifest, checksums={name: hashlib.sha256(files[name]).hexdigest() for name in files})
+    checksums = {name: hashlib.sha256(files[name]).hexdigest() for name in files}
+    manifest = replace(manifest, checksums=checksums, format_version=FORMAT_VERSION)
     contents = {
         **files,
         CARD: render_card(manifest).encode(),
@@ -101,7 +130,7 @@ def write_model(path: Path, manifest: Manifest, files: Mapping[str, bytes]) -> M
             (path / name).unlink()
     finally:
         shutil.rmtree(staging)
-    return ModelFolder(path, manifest)
+    return ModelFolder.open(path)
 
 
 def _weights_of(path: Path) -> set[str]:

@@ -12,7 +12,7 @@ from unbraid.models.rules import RULES
 
 log = logging.getLogger(__name__)
 
-SHIPPED = ("default", "lite", "accurate")
+SHIPPED = ("default", "lite", "accurate", "multilingual")
 LOADERS = {
     "heads": "unbraid.models.heads.model:load",
     "structural": "unbraid.research.papers.structural.model:load",
@@ -49,7 +49,7 @@ def _shipped(name: str, device: str) -> Model:
 
 @cache
 def _best_available(device: str) -> Model:
-    from unbraid.encoders.encoder import EncoderUnavailableError
+    from unbraid.encoders.fetching import EncoderUnavailableError
 
     try:
         return _shipped("default", device)

@@ -130,9 +130,10 @@ def write_heads(path: Path, manifest: Manifest, heads: Mapping[str, Head]) -> Mo
 
 def load(folder: ModelFolder, device: str) -> Heads:
     check_device(device)
-    heads, embed = read_heads(folder), None
-    if folder.manifest.settings["encoder"]:
+    model = Heads(folder.manifest.name, read_heads(folder), None)
+    if spec := folder.encoder:
         from unbraid.encoders.encoder import load_encoder
 
-        embed = load_encoder(device).encode
-    return Heads(folder.manifest.name, heads, embed)
+        model.encoder = load_encoder(spec, device)
+        model.embed = model.encoder.encode
+    return model

@@ -13,7 +13,8 @@ from numpy.random import Generator
 from torch import Tensor
 
 from unbraid.core.errors import InputError, ModelError
-from unbraid.encoders import encoder
+from unbraid.encoders.encoder import load_encoder
+from unbraid.encoders.spec import EncoderSpec
 from unbraid.models.folder import ModelFolder, check_destination
 from unbraid.models.heads.features.chat import Embed
 from unbraid.models.heads.model import KIND, Head, Heads, read_heads, write_heads
@@ -77,7 +78,7 @@ def adapt(
             "Export more history with its replies or threads, or give corrected links with --links."
         )
     log.info("Adapting %s on %s links; the latest fifth is held out.", base, f"{links:,}")
-    heads, embed = read_heads(source), _remembering() if source.manifest.settings["encoder"] else None
+    heads, embed = read_heads(source), _remembering(source.encoder) if source.encoder else None
     # The count of links tells a checkpoint of this export from one of another.
     run = Run("adapt", output, output, max_steps, seed, overrides={"base": base, "links": str(links)})
     tuned = _tune(heads["threads"], training, choosing or training, embed, run)
@@ -93,9 +94,9 @@ def adapt(
     return replace(adaptation, folder=folder)
 
 
-def _remembering() -> Embed:
+def _remembering(spec: EncoderSpec) -> Embed:
     """In memory only: the disk cache of training would keep the user's text."""
-    encode = encoder.load_encoder().encode
+    encode = load_encoder(spec).encode
     vector = cache(lambda text: encode([text])[0])
     return lambda texts: np.array([vector(text) for text in texts], dtype=np.float32)
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import torch
 
 from unbraid.core.errors import UnbraidError
-from unbraid.encoders import encoder
-from unbraid.encoders.vector_cache import embed
+from unbraid.encoders.spec import MINILM
+from unbraid.encoders.vector_cache import embed_with
 from unbraid.models.base import TASKS
 from unbraid.models.folder import Manifest, ModelFolder
 from unbraid.models.heads.features.chat import FEATURE_VERSION
@@ -49,12 +49,12 @@ def train(run: Run) -> ModelFolder:
         )
     if settings.teachers < 1:
         raise UnbraidError("--set teachers: it takes at least one.")
-    encoder_name = encoder.REPOSITORY if settings.encoder else None
-    stage = Stage(run, settings, embed if settings.encoder else None)
+    encoder = MINILM if settings.encoder else None
+    stage = Stage(run, settings, embed_with(encoder) if encoder else None)
     manifest = Manifest(KIND, run.recipe, _DESCRIPTIONS[run.recipe], tasks=[], limits=_LIMITS)
     if settings.base:
         base = open_folder(settings.base)
-        if base.manifest.kind != KIND or base.manifest.settings["encoder"] != encoder_name:
+        if base.manifest.kind != KIND or base.encoder != encoder:
             raise UnbraidError(
                 f"--set base={settings.base}: its encoder is not that of {run.recipe}. Name another."
             )
@@ -91,7 +91,7 @@ def train(run: Run) -> ModelFolder:
         tasks=[task for task in TASKS if task in map(HEAD_TASKS.get, heads)],
         settings={
             "feature_version": FEATURE_VERSION,
-            "encoder": encoder_name,
+            "encoder": encoder,
         },
     )
     return write_heads(run.output, manifest, heads)
