@@ -1,3 +1,4 @@
+import shutil
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -5,8 +6,10 @@ from itertools import islice
 import pytest
 from invented_chat import Scatter, chat
 
+from unbraid.engine.options import AnalysisOptions
 from unbraid.engine.pipeline import Pipeline
 from unbraid.engine.resuming import Journal
+from unbraid.models import loading
 
 MESSAGES = chat(2000)
 
@@ -52,3 +55,13 @@ def test_changed_input_is_decided_anew(tmp_path):
     expected, _ = attempt(tmp_path, edited)
     attempt(tmp_path, die_after=1500)
     assert attempt(tmp_path, edited)[0] == expected
+
+
+def test_a_shipped_model_is_known_by_its_manifest(tmp_path, monkeypatch):
+    options = AnalysisOptions.of("lite", "threads", False, 1.0, "cpu")
+    before = options.fingerprint()
+    manifest = shutil.copytree(loading.SHIPPED_MODELS / "lite", tmp_path / "lite") / "manifest.json"
+    monkeypatch.setattr(loading, "SHIPPED_MODELS", tmp_path)
+    assert options.fingerprint() == before
+    manifest.write_text(manifest.read_text().replace('"name": "lite"', '"name": "retrained"'))
+    assert options.fingerprint() != before

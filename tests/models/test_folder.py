@@ -1,10 +1,11 @@
 import json
+import shutil
 
 import pytest
 
 from unbraid.core.errors import ModelError
-from unbraid.models.folder import Manifest, ModelFolder, write_model
-from unbraid.models.loading import load_model
+from unbraid.models.folder import CARD, SHIPPED_MODELS, Manifest, ModelFolder, write_model
+from unbraid.models.loading import SHIPPED, load_model, open_folder
 
 MANIFEST = Manifest(
     "heads", "toy", "A toy.", ["threads"], training_data={"toys": "CC0"}, scores={"F1": 12.34}
@@ -42,6 +43,10 @@ def test_changed_or_missing_weights_are_named(path):
     [
         ({"format_version": 99}, "Upgrade unbraid"),
         ({"format_version": "one"}, "is damaged"),
+        ({"checksums": ["weights"]}, r"is damaged .*checksums"),
+        ({"scores": {"F1": "high"}}, r"is damaged .*scores"),
+        ({"settings": {"feature_version": 1, "heads": [], "encoder": None}}, "damaged setting, 'heads'"),
+        ({"settings": {"feature_version": 1, "heads": {}, "encoder": "a/b"}}, "damaged setting, 'encoder'"),
         ({"kind": "os:system"}, "is unknown"),
         ({}, "missing or damaged setting"),
     ],
@@ -60,5 +65,23 @@ def test_only_a_model_is_replaced(path, tmp_path):
 
 
 def test_an_unknown_name_lists_the_known_ones():
-    with pytest.raises(ModelError, match="default, lite, accurate, previous"):
+    with pytest.raises(ModelError, match=r"default, lite, .*, previous"):
         load_model("lihgt")
+
+
+def test_each_shipped_weight_is_stored_once():
+    stored = [
+        path.read_bytes() for path in SHIPPED_MODELS.glob("*/*") if path.name not in (CARD, "manifest.json")
+    ]
+    listed = {folder.read(name) for folder in map(open_folder, SHIPPED) for name in folder.manifest.checksums}
+    assert (len(stored), set(stored) == listed) == (len(listed), True), "Run scripts/share-weights."
+
+
+@pytest.mark.parametrize("damage", [{"temperature": "warm"}, {"members": 2}, {"shape": {"width": 96}}])
+def test_a_mistyped_setting_of_a_head_is_found_at_loading(tmp_path, damage):
+    path = shutil.copytree(open_folder("lite").path, tmp_path / "copy")
+    settings = ModelFolder.open(path).manifest.settings
+    settings["heads"]["parser"] |= damage
+    edit(path, settings=settings)
+    with pytest.raises(ModelError, match=r"manifest\.json .*parser"):
+        load_model(path)

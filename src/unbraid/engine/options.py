@@ -12,7 +12,7 @@ from unbraid.core.errors import UnbraidError
 from unbraid.engine.pipeline import Pipeline, needed_tasks
 from unbraid.models.base import TASKS, Model, Task
 from unbraid.models.folder import MANIFEST
-from unbraid.models.loading import SHIPPED, load_model
+from unbraid.models.loading import SHIPPED, load_model, open_folder
 from unbraid.models.rules import RULES
 
 ModelChoice = str | Path | Model | Sequence[str | Path | Model] | None
@@ -66,7 +66,13 @@ class AnalysisOptions:
 
     def fingerprint(self) -> str:
         """Equal for pinned settings that give the same decisions."""
-        models = [(each / MANIFEST).read_bytes() if isinstance(each, Path) else each for each in self.models]
+        models = [
+            (open_folder(each).path / MANIFEST).read_bytes()
+            if isinstance(each, Path) or each in SHIPPED
+            else each
+            for each in self.models
+            if not isinstance(each, Model)
+        ]
         return hashlib.sha256(repr((__version__, models, replace(self, models=()))).encode()).hexdigest()
 
 

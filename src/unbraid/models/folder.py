@@ -21,6 +21,9 @@ FORMAT_VERSION = 2
 """2 describes the encoder in full, where 1 gave only its repository."""
 MANIFEST = "manifest.json"
 CARD = "README.md"
+SHIPPED_MODELS = Path(__file__).parent / "shipped"
+SHARED_WEIGHTS = SHIPPED_MODELS / "shared"
+"""The files that several shipped models list."""
 _REMEDY = "Copy the model folder again, or train it anew."
 
 
@@ -93,13 +96,19 @@ class ModelFolder:
 
     def read(self, name: str) -> bytes:
         """The content of one of the model's files, checked against the manifest."""
+        path = self.path / name
+        if not path.exists() and self.shared_path(name).is_file():
+            path = self.shared_path(name)
         try:
-            content = (self.path / name).read_bytes()
+            content = path.read_bytes()
         except OSError as error:
-            raise ModelError(f"{self.path / name} cannot be read ({error.strerror}). {_REMEDY}") from None
+            raise ModelError(f"{path} cannot be read ({error.strerror}). {_REMEDY}") from None
         if hashlib.sha256(content).hexdigest() != self.manifest.checksums.get(name):
-            raise ModelError(f"{self.path / name} does not match its checksum in {MANIFEST}. {_REMEDY}")
+            raise ModelError(f"{path} does not match its checksum in {MANIFEST}. {_REMEDY}")
         return content
+
+    def shared_path(self, name: str) -> Path:
+        return SHARED_WEIGHTS / f"{self.manifest.checksums.get(name, '')[:16]}{Path(name).suffix}"
 
 
 def check_destination(path: Path) -> None:

@@ -7,12 +7,14 @@ from pkgutil import resolve_name
 
 from unbraid.core.errors import ModelError, require_extra
 from unbraid.models.base import Model
-from unbraid.models.folder import MANIFEST, ModelFolder
+from unbraid.models.folder import MANIFEST, SHIPPED_MODELS, ModelFolder
 from unbraid.models.rules import RULES
 
 log = logging.getLogger(__name__)
 
-SHIPPED = ("default", "lite", "accurate", "multilingual")
+SHIPPED = tuple(
+    name for name in ("default", "lite", "accurate", "multilingual") if (SHIPPED_MODELS / name).is_dir()
+)
 LOADERS = {
     "heads": "unbraid.models.heads.model:load",
     "structural": "unbraid.research.papers.structural.model:load",
@@ -35,7 +37,7 @@ def load_model(name: str | Path | None = None, device: str = "cpu") -> Model:
 
 def open_folder(name: str | Path) -> ModelFolder:
     if isinstance(name, str) and name in SHIPPED:
-        return ModelFolder.open(Path(__file__).parent / "shipped" / name)
+        return ModelFolder.open(SHIPPED_MODELS / name)
     if not Path(name).exists():
         names = ", ".join([*SHIPPED, *RULES])
         raise ModelError(f"There is no model '{name}'. Name a model folder, or one of: {names}.")

@@ -17,6 +17,7 @@ from unbraid.models.base import Model, Task
 from unbraid.models.folder import Manifest, ModelFolder, write_model
 from unbraid.models.heads.features.chat import FEATURE_VERSION, Chat, Embed
 from unbraid.models.heads.relations.labelling import label_links
+from unbraid.models.heads.schema import checked_heads
 from unbraid.models.heads.threads.linking import Linker
 from unbraid.models.heads.topics.segmenting import find_boundaries
 
@@ -112,13 +113,13 @@ class Heads(Model):
 
 def read_heads(folder: ModelFolder) -> dict[str, Head]:
     manifest = folder.manifest
-    if manifest.settings["feature_version"] > FEATURE_VERSION:
+    if folder.setting("feature_version", int) > FEATURE_VERSION:
         raise ModelError(f"{folder.path} was trained on features that this unbraid lacks. Upgrade unbraid.")
     return {
         name: Head(
             settings, {file: folder.read(file) for file in manifest.checksums if file.startswith(name)}
         )
-        for name, settings in manifest.settings["heads"].items()
+        for name, settings in checked_heads(folder).items()
     }
 
 
