@@ -18,7 +18,7 @@ from unbraid.models.folder import Manifest, ModelFolder, write_model
 from unbraid.models.heads.features.chat import FEATURE_VERSION, Chat, Embed
 from unbraid.models.heads.relations.labelling import label_links
 from unbraid.models.heads.schema import checked_heads
-from unbraid.models.heads.threads.linking import Linker
+from unbraid.models.heads.threads.linking import Extras, Linker
 from unbraid.models.heads.topics.segmenting import find_boundaries
 
 KIND = "heads"
@@ -106,9 +106,8 @@ class Heads(Model):
             for member in range(settings["members"])
         ]
         shape = settings["shape"]
-        return Linker(
-            members, shape["width"], shape["rounds"], settings["temperature"], shape.get("echoes", False)
-        )
+        extras = Extras(shape.get("echoes", False), shape.get("flow", False))
+        return Linker(members, shape["width"], shape["rounds"], settings["temperature"], extras)
 
 
 def read_heads(folder: ModelFolder) -> dict[str, Head]:

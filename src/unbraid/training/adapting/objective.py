@@ -56,7 +56,7 @@ def adaptation_loss(network: LinkerNetwork, base: LinkerNetwork, example: Exampl
     chat, (size, width) = example.chat, example.gold.shape
     turns = Turns(chat)
     allowed = np.arange(width) <= turns.rows[:, None]
-    inputs = link_inputs(chat, turns, allowed, echoes=network.shape.echoes)
+    inputs = link_inputs(chat, turns, allowed, network.shape.extras)
     kinds = torch.as_tensor(
         np.where(chat.speakers[band_candidates(size, width)] == chat.speakers[:, None], _OWN, _OTHER)
     )

@@ -10,10 +10,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from unbraid.models.heads.features.flow import FLOW_FEATURES, FLOW_PAIR_FEATURES
 from unbraid.models.heads.features.messages import MESSAGE_FEATURES
 from unbraid.models.heads.features.pairs import PAIR_FEATURES
 from unbraid.models.heads.features.similarity import SIMILARITY_FEATURES
 from unbraid.models.heads.features.turns import Turns
+from unbraid.models.heads.threads.linking import Extras
 from unbraid.models.heads.threads.thread_features import THREAD_FEATURES, thread_inputs
 from unbraid.training.networks.batching import as_tensors
 from unbraid.training.networks.reader import MessageReader, feed_forward
@@ -32,10 +34,32 @@ class LinkerShape:
     rare_words: bool = False
     dropout: float = 0.2
     echoes: bool = False
+    """It reads the features of `similarity.py`. Stored models and graphs know them by this name."""
+    flow: bool = False
+
+    @property
+    def extras(self) -> Extras:
+        return Extras(self.echoes, self.flow)
 
 
 def _rows(states: Tensor, index: Tensor) -> Tensor:
     return nn.functional.embedding(index, states)
+
+
+class Flow(nn.Module):
+    """What the features of `flow.py` add. It starts at nothing, so that a trained linker can be given it."""
+
+    def __init__(self, shape: LinkerShape) -> None:
+        super().__init__()
+        self.read = nn.Linear(MESSAGE_FEATURES + FLOW_FEATURES, shape.size)
+        self.node = nn.Linear(shape.size, shape.size, bias=False)
+        self.cell = nn.Linear(FLOW_PAIR_FEATURES, shape.cell_size, bias=False)
+        self.widen = nn.Linear(FLOW_PAIR_FEATURES, shape.size, bias=False)
+        for layer in (self.node, self.cell, self.widen):
+            nn.init.zeros_(layer.weight)
+
+    def forward(self, messages: Tensor, flow: Tensor) -> Tensor:
+        return self.node(torch.relu(self.read(torch.cat([messages, flow], dim=1))))
 
 
 class Propose(nn.Module):
@@ -59,6 +83,7 @@ class Propose(nn.Module):
         self.widen = nn.Linear(shape.cell_size + PAIR_FEATURES, shape.size)
         self.echo = nn.Linear(SIMILARITY_FEATURES, shape.cell_size, bias=False) if shape.echoes else None
         self.widen_echo = nn.Linear(SIMILARITY_FEATURES, shape.size, bias=False) if shape.echoes else None
+        self.flow = Flow(shape) if shape.flow else None
 
     def forward(
         self,
@@ -69,11 +94,17 @@ class Propose(nn.Module):
         candidates: Tensor,
         penalty: Tensor,
         echoes: Tensor,
+        flow: Tensor,
+        flow_pairs: Tensor,
     ) -> tuple[Tensor, ...]:
         nodes = self.read(messages, tokens, vectors)  # (n, size)
+        if self.flow is not None:
+            nodes = nodes + self.flow(messages, flow)
         cells = self.pair(pairs) + self.as_reply(nodes)[:, None] + _rows(self.as_parent(nodes), candidates)
         if self.echo is not None:
             cells = cells + self.echo(echoes)
+        if self.flow is not None:
+            cells = cells + self.flow.cell(flow_pairs)
         cells = torch.relu(cells)  # (n, w, cell_size)
         is_start = pairs[:, :, -1]
         band = self.score(cells).squeeze(2) + is_start * self.score_start(nodes) + penalty  # (n, w)
@@ -84,6 +115,8 @@ class Propose(nn.Module):
         shortlist = self.widen(chosen)
         if self.widen_echo is not None:
             shortlist = shortlist + self.widen_echo(_rows(echoes.flatten(0, 1), flat))
+        if self.flow is not None:
+            shortlist = shortlist + self.flow.widen(_rows(flow_pairs.flatten(0, 1), flat))
         return band, distances, band.gather(1, distances), cells, shortlist, nodes
 
 
@@ -147,7 +180,17 @@ class LinkerNetwork(nn.Module):
         """The first scores (n, w), the shortlist's distances (n, k), and its scores after each round."""
         device = self.propose.score.weight.device
         given = as_tensors(inputs, device)
-        names = "messages", "tokens", "vectors", "pairs", "candidates", "penalty", "echoes"
+        names = (
+            "messages",
+            "tokens",
+            "vectors",
+            "pairs",
+            "candidates",
+            "penalty",
+            "echoes",
+            "flow",
+            "flow_pairs",
+        )
         band, distances, scores, cells, shortlist, nodes = self.propose(*(given[name] for name in names))
         fixed = given["candidates"], given["penalty"], given["own_turns"], distances, cells
         rounds = []

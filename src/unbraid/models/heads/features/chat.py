@@ -1,7 +1,7 @@
 """A run of messages as arrays: the one reading of a window that all three heads share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from unbraid.core import clock
 from unbraid.core.arrays import Bools, Floats, Ints
 from unbraid.core.message import Message
+from unbraid.text.glossing import gloss
 from unbraid.text.mentions import NOBODY, find_mentions
-from unbraid.text.words import CUE_COUNT, LEADING, TRAILING, encoder_text, read_words
+from unbraid.text.words import CUE_COUNT, LEADING, TRAILING, Words, encoder_text, read_words
 
-FEATURE_VERSION = 2
+FEATURE_VERSION = 3
 """Recorded in each model folder, since weights only fit the features that they were trained on.
 
-Version 2 adds echoes, which a linker reads only if its shape says so.
+Version 2 adds `similarity.py` and version 3 `flow.py` and glosses. A linker reads them if its shape says so.
 """
 
 Embed = Callable[[Sequence[str]], Floats]
@@ -34,6 +35,8 @@ class Chat:
     addresses: Bools
     """It is addressed to someone, who may be a stranger."""
     named: Bools
+    is_reply: Bools
+    """The platform recorded its parent."""
     seconds: NDArray[np.float64]
     texts: NDArray[np.object_]
     """Without the names in them."""
@@ -64,12 +67,10 @@ class Chat:
             addressees=addressees,
             addresses=(addressees != NOBODY) | np.array([w.salutes for w in words], dtype=bool),
             named=named,
+            is_reply=np.array([bool(message.reply_to) for message in messages], dtype=bool),
             seconds=clock.seconds(messages),
             texts=np.array(texts, dtype=object),
-            tokens=np.array([w.tokens for w in words], dtype=np.int64).reshape(-1, LEADING + TRAILING),
-            lengths=np.array([w.length for w in words], dtype=np.float32),
-            cues=np.array([w.cues for w in words], dtype=np.float32).reshape(-1, CUE_COUNT),
-            content=np.fromiter((w.content for w in words), dtype=object, count=len(words)),
+            **_word_columns(words),
             vectors=embed([encoder_text(t) for t in texts])
             if embed
             else np.zeros((len(texts), 0), np.float32),
@@ -77,6 +78,13 @@ class Chat:
 
     def __len__(self) -> int:
         return len(self.speakers)
+
+    def glossed(self) -> "Chat":
+        """With the function words of other languages read as English ones."""
+        glosses = [gloss(text) for text in self.texts]
+        if glosses == self.texts.tolist():
+            return self
+        return replace(self, **_word_columns([read_words(text) for text in glosses]))
 
     def take(self, rows: Ints | slice) -> "Chat":
         return Chat(**{name: column[rows] for name, column in self._columns().items()})
@@ -115,3 +123,12 @@ class Chat:
         bags = np.zeros((len(self), recurs.sum()), dtype=np.float32)
         bags[rows[kept], (recurs.cumsum() - 1)[columns[kept]]] = (weights / norms[rows])[kept]
         return bags
+
+
+def _word_columns(words: Sequence[Words]) -> dict[str, Any]:
+    return {
+        "tokens": np.array([w.tokens for w in words], dtype=np.int64).reshape(-1, LEADING + TRAILING),
+        "lengths": np.array([w.length for w in words], dtype=np.float32),
+        "cues": np.array([w.cues for w in words], dtype=np.float32).reshape(-1, CUE_COUNT),
+        "content": np.fromiter((w.content for w in words), dtype=object, count=len(words)),
+    }

@@ -9,6 +9,7 @@ from unbraid.core.arrays import Bools, Floats
 from unbraid.core.window import AHEAD
 from unbraid.encoders.runtime import Graph
 from unbraid.models.heads.features.chat import Chat
+from unbraid.models.heads.features.flow import flow_features
 from unbraid.models.heads.features.messages import message_features
 from unbraid.models.heads.features.pairs import band_candidates, pair_features
 from unbraid.models.heads.features.similarity import similarity_features
@@ -16,18 +17,29 @@ from unbraid.models.heads.features.turns import NEVER, Turns
 from unbraid.models.heads.threads.thread_features import thread_inputs
 
 
-def link_inputs(chat: Chat, turns: Turns, allowed: Bools, *, echoes: bool) -> dict[str, np.ndarray]:
+@dataclass(frozen=True)
+class Extras:
+    """The features that only some linkers read."""
+
+    similarity: bool = False
+    flow: bool = False
+    """Such a linker is also given its chat glossed."""
+
+
+def link_inputs(chat: Chat, turns: Turns, allowed: Bools, extras: Extras) -> dict[str, np.ndarray]:
     """What the networks read. `allowed` marks the cells of the band that may hold a link."""
     width = allowed.shape[1]
     own_turns = np.stack([turns.previous_own, turns.next_own], axis=1)
+    nothing = np.zeros((len(chat), width, 0), np.float32)
+    flow, flow_pairs = flow_features(chat, turns, width) if extras.flow else (nothing[:, 0], nothing)
     return {
         "messages": message_features(chat, turns, AHEAD),
         "tokens": chat.tokens,
         "vectors": chat.vectors,
         "pairs": pair_features(chat, turns, width),
-        "echoes": similarity_features(chat, turns, width)
-        if echoes
-        else np.zeros((len(chat), width, 0), np.float32),
+        "echoes": similarity_features(chat, turns, width) if extras.similarity else nothing,
+        "flow": flow,
+        "flow_pairs": flow_pairs,
         "candidates": band_candidates(len(chat), width),
         "penalty": np.where(allowed, 0, -1e4).astype(np.float32),
         "own_turns": np.where(own_turns == NEVER, len(chat), own_turns),
@@ -46,12 +58,13 @@ class Linker:
     members: Sequence[tuple[Graph, Graph]]
     width: int
     rounds: int
-    temperature: float = 1.0
-    echoes: bool = False
+    temperature: float
+    extras: Extras
 
     def band(self, chat: Chat, allowed: Bools) -> Floats:
+        chat = chat.glossed() if self.extras.flow else chat
         turns = Turns(chat)
-        inputs = link_inputs(chat, turns, allowed, echoes=self.echoes)
+        inputs = link_inputs(chat, turns, allowed, self.extras)
         band = np.zeros(allowed.shape, dtype=np.float32)
         for propose, refine in self.members:
             _, distances, scores, cells, shortlist, nodes = propose(inputs)

@@ -26,7 +26,7 @@ def link_loss(network: LinkerNetwork, batch: Sequence[LinkedChat]) -> Tensor:
     targets = [example.targets(network.shape.width) for example in batch]
     inputs = join(
         [
-            link_inputs(e.chat, Turns(e.chat), allowed, echoes=network.shape.echoes)
+            link_inputs(e.chat, Turns(e.chat), allowed, network.shape.extras)
             for e, (allowed, _, _) in zip(batch, targets, strict=True)
         ]
     )
@@ -55,7 +55,7 @@ def export_linker(name: str, networks: Sequence[LinkerNetwork], temperature: flo
     shape = networks[0].shape
     chat = sample_chat(shape.vector_size > 0)
     turns = Turns(chat)
-    inputs = link_inputs(chat, turns, np.ones((len(chat), shape.width), dtype=bool), echoes=shape.echoes)
+    inputs = link_inputs(chat, turns, np.ones((len(chat), shape.width), dtype=bool), shape.extras)
     files = {}
     for member, network in enumerate(networks):
         files[f"{name}-{member}.propose.onnx"], proposal = export_graph(network.propose, inputs)

@@ -1,0 +1,48 @@
+"""How often a model finds the links that a platform recorded, once they are hidden from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from unbraid.core.arrays import Bools
+from unbraid.core.message import Message
+from unbraid.corpora.labelled import TangledLog
+from unbraid.metrics.predicting import predict_linkings
+from unbraid.models.base import Model
+
+
+@dataclass(frozen=True)
+class Recovery:
+    replies: Bools
+    """For each reply whose parent is in its channel: did the model choose that very message?"""
+    thread_replies: Bools
+    """For each message after the first of a recorded thread: did it choose a message of that thread?"""
+    starts: Bools
+    """For every message that is no system line: did it start a thread there?"""
+
+
+def without_native_links(messages: Sequence[Message]) -> list[Message]:
+    return [replace(message, reply_to=None, thread_root=None, single_thread=False) for message in messages]
+
+
+def recover_links(model: Model, channels: Sequence[Sequence[Message]]) -> Recovery:
+    logs = [
+        TangledLog("", without_native_links(each), dict.fromkeys(range(len(each)), 0)) for each in channels
+    ]
+    replies, thread_replies, starts = [], [], []
+    for messages, linking in zip(channels, predict_linkings(model, logs), strict=True):
+        earlier_ids: set[str] = set()
+        earlier_threads: set[str] = set()
+        for at, message in enumerate(messages):
+            parent = messages[linking.parents[at][0]]
+            if message.reply_to in earlier_ids:
+                replies.append(parent.id == message.reply_to)
+            if message.thread_root in earlier_threads:
+                in_thread = (parent.thread_root or parent.id) == message.thread_root
+                thread_replies.append(in_thread and parent is not message)
+            if message.kind != "system":
+                starts.append(parent is message)
+            earlier_ids.add(message.id)
+            earlier_threads.add(message.thread_root or message.id)
+    return Recovery(*(np.array(hits, dtype=bool) for hits in (replies, thread_replies, starts)))
