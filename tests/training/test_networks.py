@@ -79,9 +79,7 @@ def test_the_exported_linker_agrees_with_pytorch(size, echoes):
     network = LinkerNetwork(replace(SHAPE, echoes=echoes)).eval()
     chat = Chat.of(MESSAGES[:size], embed)
     allowed = np.arange(SHAPE.width) <= np.arange(size)[:, None]
-    _, distances, rounds = network(
-        link_inputs(chat, Turns(chat), allowed, echoes=network.shape.echoes), Turns(chat)
-    )
+    _, distances, rounds = network(link_inputs(chat, Turns(chat), allowed, network.shape.extras), Turns(chat))
     expected = torch.zeros(allowed.shape).scatter(1, distances, rounds[-1].softmax(dim=1)).detach()
     band = Heads("", {"threads": export_linker("threads", [network])}, embed).linker.band(chat, allowed)
     np.testing.assert_allclose(band, expected, atol=1e-4)

@@ -12,6 +12,7 @@ from unbraid.core.arrays import Floats, Ints
 from unbraid.core.errors import ModelError
 from unbraid.core.native_links import NativeLinks
 from unbraid.core.window import Window
+from unbraid.encoders.projection import Projected
 from unbraid.encoders.runtime import Graph, check_device
 from unbraid.models.base import Model, Task
 from unbraid.models.folder import Manifest, ModelFolder, write_model
@@ -22,6 +23,8 @@ from unbraid.models.heads.threads.linking import Extras, Linker
 from unbraid.models.heads.topics.segmenting import find_boundaries
 
 KIND = "heads"
+PROJECTION, PROJECTION_FILE = "projection", "projection.npy"
+"""A head with no task: it maps the encoder's vectors to those that the other heads were trained over."""
 HEAD_TASKS: dict[str, Task] = {
     "threads": "threads",
     "parser": "relations",
@@ -44,7 +47,7 @@ class Heads(Model):
 
     def __init__(self, name: str, heads: Mapping[str, Head], embed: Embed | None) -> None:
         self.name, self.heads, self.embed = name, heads, embed
-        self.tasks = frozenset(HEAD_TASKS[head] for head in heads)
+        self.tasks = frozenset(HEAD_TASKS[head] for head in heads if head in HEAD_TASKS)
 
     def link(self, window: Window) -> Floats:
         # The linker looks past system lines, so that a flood of joins neither hides a parent nor costs time.
@@ -81,7 +84,14 @@ class Heads(Model):
         return find_boundaries(self._segmenter, self._chat(window), threads, parents, detail)
 
     def _chat(self, window: Window) -> Chat:
-        return window.shared(("chat", self.embed), lambda: Chat.of(window.messages, self.embed))
+        return window.shared(("chat", self.vectors), lambda: Chat.of(window.messages, self.vectors))
+
+    @cached_property
+    def vectors(self) -> Embed | None:
+        """`embed`, as the heads read it."""
+        if self.embed is None or PROJECTION not in self.heads:
+            return self.embed
+        return Projected.load(self.embed, self.heads[PROJECTION].files[PROJECTION_FILE])
 
     @cached_property
     def linker(self) -> Linker:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from unbraid.core.arrays import Ints
 from unbraid.corpora.labelled import Dialogue
 from unbraid.models.heads.features.chat import Chat
 from unbraid.text.mentions import NOBODY
@@ -59,6 +60,62 @@ def at_another_pace(chat: Chat, rng: Generator, slowest: float = 4) -> Chat:
     return replace(chat, seconds=(pauses * factors).cumsum())
 
 
+def with_shorter_silences(chat: Chat, rng: Generator) -> Chat:
+    """So that a new subject has to be told by its words."""
+    pauses = np.diff(chat.seconds, prepend=chat.seconds[:1])
+    longest = np.exp(rng.uniform(np.log(20), np.log(1200))) * rng.lognormal(0, 1, len(chat))
+    return replace(chat, seconds=np.minimum(pauses, longest).cumsum())
+
+
+def to_the_minute(chat: Chat) -> Chat:
+    return replace(chat, seconds=chat.seconds // 60 * 60)
+
+
+def without_meaning(chat: Chat, rng: Generator) -> Chat:
+    """Roughly what an English encoder makes of another script: vectors that are all much alike."""
+    vectors = rng.normal(size=chat.vectors.shape[1]) + rng.normal(size=chat.vectors.shape)
+    return replace(
+        chat, vectors=(vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+    )
+
+
+def with_reply_pressed(log: LinkedChat, rng: Generator) -> LinkedChat:
+    """Invent native links. People press Reply where they would have typed a name, and on older messages."""
+    rows, chat = np.arange(len(log)), log.chat
+    parents = _rows_of(log, log.parents[:, 0])
+    is_other = (parents >= 0) & (chat.speakers[parents] != chat.speakers)
+    urge = np.where(chat.addressees == chat.speakers[parents], 1.5, np.where(rows - parents > 1, 1.0, 0.4))
+    habits = rng.uniform(0.3, 1) * rng.uniform(0.2, 1.6, chat.named.shape[1])[chat.speakers]
+    pressed = is_other & (rng.random(len(log)) < urge * habits)
+    recorded = np.where(pressed, log.parents[:, 0], UNKNOWN)
+    return showing_native_links(replace(log, chat=without_mentions(chat, 0.85, rng), recorded=recorded))
+
+
+def showing_native_links(log: LinkedChat) -> LinkedChat:
+    """As `Chat.of` reads an export that keeps them."""
+    if log.recorded is None:
+        return log
+    chat, parents = log.chat, _rows_of(log, log.recorded)
+    whom = chat.speakers[parents]
+    addresses = (parents >= 0) & (whom != chat.speakers)
+    named = chat.named.copy()
+    named[addresses, whom[addresses]] = True
+    shown = replace(
+        chat,
+        is_reply=log.recorded != UNKNOWN,
+        addressees=np.where(addresses, whom, chat.addressees),
+        addresses=chat.addresses | addresses,
+        named=named,
+    )
+    return replace(log, chat=shown)
+
+
+def _rows_of(log: LinkedChat, positions: Ints) -> Ints:
+    """-1 for a position that is not among its rows."""
+    matches = positions[:, None] == log.positions
+    return np.where(matches.any(axis=1), matches.argmax(axis=1), -1)
+
+
 def quieter(log: LinkedChat, rng: Generator) -> LinkedChat:
     """Some of the threads, the longer ones first: most channels hold few conversations at once."""
     _, threads, sizes = np.unique(log.threads, return_inverse=True, return_counts=True)
@@ -67,11 +124,11 @@ def quieter(log: LinkedChat, rng: Generator) -> LinkedChat:
     return log.take(np.flatnonzero(kept)) if kept.sum() > 1 else log
 
 
-def entangled(log: LinkedChat, rng: Generator) -> LinkedChat:
+def entangled(log: LinkedChat, rng: Generator, closest: float = 300) -> LinkedChat:
     """Move threads that were sampled days apart close together, so that they overlap."""
     _, first, threads = np.unique(log.threads, return_index=True, return_inverse=True)
     elapsed = log.chat.seconds - log.chat.seconds[first][threads]
-    spacing = np.exp(rng.uniform(np.log(300), np.log(7200)))
+    spacing = np.exp(rng.uniform(np.log(closest), np.log(7200)))
     seconds = rng.exponential(spacing, len(first)).cumsum()[threads] + elapsed
     return replace(log, chat=replace(log.chat, seconds=seconds)).take(np.argsort(seconds, kind="stable"))
 

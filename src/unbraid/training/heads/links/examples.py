@@ -13,6 +13,7 @@ from unbraid.models.heads.features.chat import Chat, Embed
 from unbraid.models.heads.features.pairs import band_candidates
 
 UNKNOWN = -1
+OUT_OF_VIEW = -2
 _MOST_PARENTS = 3
 
 
@@ -28,6 +29,8 @@ class LinkedChat:
     """Only its first message may start a thread."""
     chances: Floats | None = None
     """Where the parents are a teacher's guesses: how likely it finds each."""
+    recorded: Ints | None = None
+    """Each parent that the platform recorded, or UNKNOWN. The linker is shown those where `chat.is_reply`."""
 
     @classmethod
     def from_log(cls, log: TangledLog, embed: Embed | None) -> "LinkedChat":
@@ -63,6 +66,7 @@ class LinkedChat:
             parents=self.parents[rows],
             threads=self.threads[rows],
             chances=None if self.chances is None else self.chances[rows],
+            recorded=None if self.recorded is None else self.recorded[rows],
         )
 
     def conversations(self, shortest: int) -> list["LinkedChat"]:
@@ -85,6 +89,10 @@ class LinkedChat:
         allowed = np.arange(width) <= rows
         if self.is_conversation:
             allowed[1:, 0] = False
+        if self.recorded is not None:
+            given = allowed & (self.positions[candidates] == self.recorded[:, None])
+            given[:, 0] = ~given.any(axis=1)
+            allowed = np.where(self.chat.is_reply[:, None], given, allowed)
         links = allowed & self._is_parent(width).any(axis=2) & (self.chances is None)
         has_thread = self.threads != UNKNOWN
         in_thread = allowed & has_thread[:, None] & (self.threads[candidates] == self.threads[rows])
@@ -98,7 +106,7 @@ class LinkedChat:
         """The band that the teacher gave, if any."""
         if self.chances is None:
             return np.zeros((len(self), width), dtype=np.float32)
-        in_view = np.arange(width) <= np.arange(len(self))[:, None]
+        in_view = (np.arange(width) <= np.arange(len(self))[:, None]) & ~self.chat.is_reply[:, None]
         return (self._is_parent(width) * self.chances[:, None]).sum(axis=2) * in_view
 
     def _is_parent(self, width: int) -> Bools:

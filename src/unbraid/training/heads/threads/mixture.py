@@ -1,6 +1,6 @@
 """The batches that the linker for tangled chat trains on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,22 +28,18 @@ class Mixture:
     invented_share: float = 0.0
     regulars_share: float = 0.0
 
-    def batch(self, rng: Generator) -> list[LinkedChat]:
-        batch: list[LinkedChat] = []
-        while sum(map(len, batch)) < _BATCH_MESSAGES:
-            from_teacher = self.model_labelled and rng.random() < self.model_labelled_share
-            if not from_teacher and self.invented and rng.random() < self.invented_share:
-                batch.append(self._invented(rng))
-                continue
-            log = _pick(self.model_labelled if from_teacher else self.ubuntu, rng)
-            batch.append(self._varied(log, rng) if rng.random() < self.varied_share else _excerpt(log, rng))
-        return batch
+    def example(self, rng: Generator) -> LinkedChat:
+        from_teacher = self.model_labelled and rng.random() < self.model_labelled_share
+        if not from_teacher and self.invented and rng.random() < self.invented_share:
+            return self._invented(rng)
+        log = pick(self.model_labelled if from_teacher else self.ubuntu, rng)
+        return self._varied(log, rng) if rng.random() < self.varied_share else excerpt(log, rng)
 
     def _invented(self, rng: Generator) -> LinkedChat:
-        log = _pick(self.invented, rng)
+        log = pick(self.invented, rng)
         if rng.random() < 0.15:
             log = variation.quieter(log, rng)
-        example = _excerpt(log, rng)
+        example = excerpt(log, rng)
         chat = example.chat
         if rng.random() < 0.3:
             chat = variation.without_mentions(chat, 1, rng)
@@ -58,8 +54,8 @@ class Mixture:
         if source == "quiet":
             log = variation.quieter(log, rng)
         elif source != "ubuntu":
-            log = _pick(self.social if source == "social" else self.gitter, rng)
-        example = _excerpt(log, rng)
+            log = pick(self.social if source == "social" else self.gitter, rng)
+        example = excerpt(log, rng)
         if source == "gitter" and rng.random() < 0.6:
             example = variation.entangled(example, rng)
         if source == "quiet" and rng.random() < self.regulars_share:
@@ -78,13 +74,20 @@ class Mixture:
         return replace(example, chat=chat)
 
 
-def _pick(logs: Sequence[LinkedChat], rng: Generator) -> LinkedChat:
+def batch(example: Callable[[Generator], LinkedChat], rng: Generator) -> list[LinkedChat]:
+    examples: list[LinkedChat] = []
+    while sum(map(len, examples)) < _BATCH_MESSAGES:
+        examples.append(example(rng))
+    return examples
+
+
+def pick(logs: Sequence[LinkedChat], rng: Generator) -> LinkedChat:
     """In proportion to their labels, so that every labelled message is about as likely to be seen."""
     sizes = np.array([len(log.labelled) for log in logs])
     return logs[rng.choice(len(logs), p=sizes / sizes.sum())]
 
 
-def _excerpt(log: LinkedChat, rng: Generator) -> LinkedChat:
+def excerpt(log: LinkedChat, rng: Generator) -> LinkedChat:
     labelled = log.labelled
     first, end = max(0, labelled[0] - _CONTEXT_BEFORE), labelled[-1] + _CONTEXT_AFTER
     start = max(first, min(int(rng.choice(labelled)) - _EXCERPT * 3 // 5, end - _EXCERPT))

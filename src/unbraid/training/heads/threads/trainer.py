@@ -21,7 +21,7 @@ from unbraid.training.heads.links.examples import LinkedChat
 from unbraid.training.heads.links.linker import export_linker, import_linker, link_loss
 from unbraid.training.heads.stage import Stage, Trained
 from unbraid.training.heads.threads.distilling import model_labelled
-from unbraid.training.heads.threads.mixture import Mixture
+from unbraid.training.heads.threads.mixture import Mixture, batch
 from unbraid.training.networks.linker import LinkerNetwork, LinkerShape
 
 _MUON_RATE = 2.0
@@ -106,7 +106,7 @@ def _train_member(member: int, stage: Stage, mixture: Mixture, dev: Sequence[Lin
         schedule = replace(schedule, learning_rate=schedule.learning_rate * _MUON_RATE)
     fit(
         network,
-        lambda _, rng: link_loss(network, mixture.batch(rng)),
+        lambda _, rng: link_loss(network, batch(mixture.example, rng)),
         # The dev set is small, and its F1 too noisy to choose by.
         lambda: -float(np.mean([link_loss(network, [log]).item() for log in [*dev, *unnamed]])),
         schedule,
