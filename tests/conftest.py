@@ -46,3 +46,16 @@ def data(tmp_path):
     from invented_corpora import write_corpora
 
     return write_corpora(tmp_path / "data")
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs `unbraid` in this process, and gives its status, output and errors."""
+    from unbraid.cli.main import main
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ending:
+            main(list(map(str, arguments)))
+        return ending.value.code, *capsys.readouterr()
+
+    return run

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from unbraid.answers.requests.finding import find_questions as find_questions
     from unbraid.answers.threads import Thread as Thread
     from unbraid.answers.threads import Topic as Topic
+    from unbraid.api.adapting import adapt as adapt
     from unbraid.api.analysis import Analysis as Analysis
     from unbraid.api.analysis import load as load
     from unbraid.api.analyzing import analyze as analyze
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from unbraid.core.message import Message as Message
     from unbraid.engine.live.follower import Follower as Follower
     from unbraid.formats import read as read
+    from unbraid.models.catalogue import list_models as list_models
+    from unbraid.models.loading import load_model as load_model
 
 __version__ = "0.1.0"
 
@@ -42,8 +45,11 @@ _EXPORTS = {
     "Thread": "unbraid.answers.threads",
     "Topic": "unbraid.answers.threads",
     "UnbraidError": "unbraid.core.errors",
+    "adapt": "unbraid.api.adapting",
     "analyze": "unbraid.api.analyzing",
+    "list_models": "unbraid.models.catalogue",
     "load": "unbraid.api.analysis",
+    "load_model": "unbraid.models.loading",
     "find_questions": "unbraid.answers.requests.finding",
     "make_chunks": "unbraid.answers.chunks.chunking",
     "read": "unbraid.formats",

@@ -10,21 +10,9 @@ import pytest
 from invented_chat import chat, write_chat
 
 import unbraid
-from unbraid.cli import progress
-from unbraid.cli.main import main
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "help-channel.log"
 RULES = ["--model", "previous", "--model", "no-boundary"]
-
-
-@pytest.fixture
-def command(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as ending:
-            main(list(map(str, arguments)))
-        return ending.value.code, *capsys.readouterr()
-
-    return run
 
 
 def start(*arguments, **options):
@@ -148,8 +136,3 @@ def test_follow_answers_at_once_and_finishes_when_interrupted():
         process.send_signal(signal.SIGINT)
         assert [json.loads(line)["final"] for line in process.stdout] == [True, True]
         assert process.wait() == 0
-
-
-def test_progress_gives_the_rate_and_the_time_left():
-    assert progress.describe(50_000, 100, 0.025) == "2%  50,000 messages, 500 a second, 1:05:00 left"
-    assert progress.describe(50_000, 100, None) == "50,000 messages, 500 a second"

@@ -5,7 +5,7 @@ from typer import Option
 from unbraid.cli.options import Inputs, ModelOptions, Output
 from unbraid.cli.running import Placement, analyzed
 from unbraid.core.files import open_output
-from unbraid.outputs.forms import choose_form, write_records
+from unbraid.outputs.forms import choose_analysis_form, write_records
 
 
 def analyze(
@@ -15,14 +15,20 @@ def analyze(
     output: Output = None,
     to: Annotated[
         str | None,
-        Option(metavar="FORM", help="text, jsonl, csv or html. By default the suffix of -o decides."),
+        Option(
+            metavar="FORM", help="text, jsonl, csv, html or parquet. By default the suffix of -o decides."
+        ),
     ] = None,
+    table: Annotated[
+        str,
+        Option(metavar="ROWS", help="What a row is in jsonl, csv or parquet: messages, threads or links."),
+    ] = "messages",
 ) -> None:
     """Find threads, relations and topics.
 
     Without -o it prints the threads for a person to read. With -o, a run that was interrupted resumes
     when the command is given again.
     """
-    form = choose_form(to, output)
+    form = choose_analysis_form(to, output, table)
     with analyzed(inputs, models, output, placement) as records, open_output(output) as file:
-        write_records(records, file, form)
+        write_records(records, file, form, table)

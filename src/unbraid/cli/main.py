@@ -12,6 +12,7 @@ from pkgutil import resolve_name
 from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from unbraid import __version__
 from unbraid.cli.options import with_groups
@@ -32,6 +33,7 @@ COMMANDS = {
         "follow",
     ],
     "Models": [
+        "models",
         "adapt",
     ],
     "Research": [
@@ -55,8 +57,25 @@ def _root(
     """Find the threads, discourse relations and topics in a chat log or transcript."""
 
 
+class _GroupedCommands(TyperGroup):
+    """Typer groups commands only in its rich help, which is slow to import."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        commands: dict[str, Any] = dict(self.commands)
+        width = max(map(len, commands))
+        for group in COMMANDS:
+            rows = [
+                (name.ljust(width), command.get_short_help_str(200))
+                for name, command in commands.items()
+                if command.rich_help_panel == group
+            ]
+            with formatter.section(group):
+                formatter.write_dl(rows)
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(
+        cls=_GroupedCommands,
         callback=_root,
         add_completion=False,
         no_args_is_help=True,

@@ -43,7 +43,13 @@ class Inputs:
     channel: Annotated[
         list[str] | None, Option(metavar="NAME", help="Read only this channel. May repeat.")
     ] = None
-    since: Annotated[str | None, Option(metavar="DATE", help="Skip messages before this ISO date.")] = None
+    since: Annotated[
+        str | None,
+        Option(
+            metavar="DATE|7d",
+            help="Skip messages before this ISO date, or keep the last 12h, 7d or 2w of the input.",
+        ),
+    ] = None
     until: Annotated[str | None, Option(metavar="DATE", help="Skip messages after this ISO date.")] = None
     date_order: Annotated[
         str | None, Option(metavar="ORDER", help="How to read 03/04/25: dmy, mdy or ymd.")
@@ -77,7 +83,7 @@ class ModelOptions:
         list[str] | None,
         Option(
             metavar="NAME|DIR",
-            help="default, lite, accurate, a rule or a model folder. "
+            help="One of `unbraid models`, or a model folder. "
             "May repeat: each takes over the tasks that it can do.",
         ),
     ] = None

@@ -1,5 +1,6 @@
 """Run the pipeline on behalf of a command."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
@@ -17,6 +18,9 @@ from unbraid.core.message import AnalyzedMessage
 
 if TYPE_CHECKING:
     from unbraid.engine.pipeline import Decider
+    from unbraid.outputs.saved import SavedRecords
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ def analyzed(
 ) -> Iterator[Iterator[AnalyzedMessage]]:
     """The records of the inputs, with progress meanwhile and a summary afterwards.
 
+    A saved analysis is used as it is, unless a model is named.
+
     Use it as `with analyzed(inputs, models, output) as records, open_output(output) as file`: the notes
     that let an interrupted run resume are then removed only once the output is in place.
     """
@@ -46,6 +52,10 @@ def analyzed(
         raise UnbraidError("--workers starts local workers and --scheduler uses running ones. Give only one.")
     refuse_overwriting(output, inputs.paths)
     settings = models.settings()
+    if stored := _stored(inputs, models):
+        with tracked(stored, stored) as kept:
+            yield kept
+        return
     reading = inputs.read()
     # With a scheduler, only the workers need the GPU.
     pipeline = (replace(settings, device="cpu") if placement.scheduler else settings).load()
@@ -64,3 +74,21 @@ def analyzed(
             decider = stack.enter_context(Journal(output, settings.fingerprint(), decider))
         records = stack.enter_context(closing(pipeline.run(reading, decider)))
         yield stack.enter_context(tracked(records, reading))
+
+
+def _stored(inputs: Inputs, models: ModelOptions) -> "SavedRecords | None":
+    """The records that the inputs already hold, unless the user asks for another reading or analysis."""
+    from unbraid.formats import ReadOptions
+    from unbraid.outputs.saved import SavedRecords
+    from unbraid.outputs.stored import is_saved_analysis
+
+    if models.model or not any(saved := list(map(is_saved_analysis, inputs.paths))):
+        return None
+    if not all(saved):
+        log.info("Not every input is a saved analysis, so all are analysed together.")
+    elif models != ModelOptions(device=models.device) or inputs.column:
+        log.info("The saved analysis is made again, with the options given.")
+    else:
+        options = ReadOptions(channels=inputs.channel or None, since=inputs.since, until=inputs.until)
+        return SavedRecords(inputs.paths, options)
+    return None

@@ -93,7 +93,7 @@ def read(
         format: One of `format_names()`, where the content is not enough.
         columns: The column for each field that has an unusual name, as in `{"text": "Nachricht"}`.
         channels: Keep only these channels.
-        since: Keep messages from this ISO date or time on.
+        since: Keep messages from this ISO date or time on, or those of the last "12h", "7d" or "2w".
         until: Keep messages up to and including this date or time.
         date_order: "dmy", "mdy" or "ymd", where the file does not settle it.
         workspace: The name in WORKSPACE.slack.com, which Slack's permalinks need.

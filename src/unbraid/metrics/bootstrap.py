@@ -1,8 +1,9 @@
-"""How far the F1 scores of a thread model could move on another sample of conversations."""
+"""How far a score could move on another sample."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from scipy.stats import bootstrap
 
 from unbraid.core.arrays import Ints
 from unbraid.corpora.labelled import TangledLog
@@ -10,6 +11,25 @@ from unbraid.metrics.overlap import f1
 from unbraid.metrics.threads import Parents, exact_counts, link_counts, thread_labels
 
 RESAMPLES = 1000
+
+
+def percentile_interval(
+    statistic: Callable[[Ints], float], size: int, resamples: int = RESAMPLES
+) -> tuple[float, float]:
+    """The 95% interval of a figure over `size` items. `statistic` is given the indices of those drawn."""
+    items = np.arange(size)
+    if size < 2:
+        return statistic(items), statistic(items)
+    low, high = bootstrap(
+        (items,),
+        lambda drawn: statistic(drawn.astype(np.int64)),
+        n_resamples=resamples,
+        batch=100,
+        vectorized=False,
+        method="percentile",
+        rng=np.random.default_rng(0),
+    ).confidence_interval
+    return float(low), float(high)
 
 
 def f1_intervals(logs: Sequence[TangledLog], predicted: Sequence[Parents]) -> dict[str, tuple[float, float]]:
@@ -34,7 +54,4 @@ def _by_conversation(counts: Ints, conversation: Ints) -> Ints:
 
 
 def _interval(counts: Ints) -> tuple[float, float]:
-    random = np.random.default_rng(0)
-    samples = [f1(*random.choice(counts, len(counts)).sum(axis=0)) for _ in range(RESAMPLES)]
-    low, high = np.percentile(samples, [2.5, 97.5])
-    return float(low), float(high)
+    return percentile_interval(lambda drawn: f1(*counts[drawn].sum(axis=0)), len(counts))

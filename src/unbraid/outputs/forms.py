@@ -4,15 +4,17 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
 
-from unbraid.core.errors import UnbraidError
+from unbraid.core.errors import UnbraidError, require_extra
 from unbraid.core.message import AnalyzedMessage
 
-FORMS = ("text", "jsonl", "csv", "html")
+FORMS = ("text", "jsonl", "csv", "html", "parquet")
+TABLE_FORMS = ("csv", "jsonl", "parquet")
 _SUFFIXES = {
     ".txt": "text",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".csv": "csv",
+    ".parquet": "parquet",
     ".html": "html",
     ".htm": "html",
 }
@@ -36,7 +38,20 @@ def choose_form(asked: str | None, output: Path | None, forms: Sequence[str] = F
     return form
 
 
-def write_records(records: Iterable[AnalyzedMessage], file: TextIO, form: str) -> None:
+def choose_analysis_form(asked: str | None, output: Path | None, table: str) -> str:
+    """Only the messages have a form to read; the other tables are only tables."""
+    from unbraid.outputs.summaries import columns_of
+
+    columns_of(table)
+    form = choose_form(asked, output, FORMS if table == "messages" else TABLE_FORMS)
+    if form == "parquet":
+        require_extra("parquet", "Parquet", "pyarrow")
+    return form
+
+
+def write_records(
+    records: Iterable[AnalyzedMessage], file: TextIO, form: str, table: str = "messages"
+) -> None:
     if form == "text":
         from unbraid.outputs.text import write_text
 
@@ -46,6 +61,21 @@ def write_records(records: Iterable[AnalyzedMessage], file: TextIO, form: str) -
 
         write_report(records, file)
     else:
-        from unbraid.outputs.records import write_csv, write_jsonl
+        _write_table(records, file, form, table)
 
-        (write_csv if form == "csv" else write_jsonl)(records, file)
+
+def _write_table(records: Iterable[AnalyzedMessage], file: TextIO, form: str, table: str) -> None:
+    from unbraid.outputs.records import json_line, write_rows
+    from unbraid.outputs.summaries import columns_of, rows_of
+
+    rows, columns = rows_of(table, records), columns_of(table)
+    if form == "csv":
+        write_rows(rows, file, list(columns))
+    elif form == "jsonl":
+        file.writelines(map(json_line, rows))
+    elif file.isatty():
+        raise UnbraidError("Parquet is not for a terminal. Name a file with -o.")
+    else:
+        from unbraid.outputs.parquet import write_parquet
+
+        write_parquet(rows, file.buffer, columns)

@@ -1,30 +1,85 @@
-"""Read back an analysis that was written as JSON Lines or CSV."""
+"""Read back an analysis that was written as JSON Lines, CSV or Parquet."""
 
 import csv
+import io
 import json
+import re
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, cast
 
 from unbraid.core.errors import InputError
 from unbraid.core.message import AnalyzedMessage
 from unbraid.outputs.records import RECORD_FIELDS, VERSION
 from unbraid.text.escaping import from_spreadsheet
 
-_REMEDY = "`load` reads what `unbraid analyze` wrote as JSON Lines or CSV; for a chat export, use `analyze`."
+_REMEDY = (
+    "`load` reads what `unbraid analyze` wrote as a table of messages; for a chat export, use `analyze`."
+)
 _REQUIRED = ("id", "text", "thread")
+_MARKS = {*_REQUIRED, "parent", "source", "confidence", "relation", "topic", "version"}
+_PARQUET = b"PAR1"
+_HEAD_BYTES = 2**20
 _LONGEST_CELL = 2**31 - 1
 
 
-def read_records(path: str | Path) -> Iterator[AnalyzedMessage]:
+def is_saved_analysis(path: str | Path) -> bool:
+    """Whether a file, or standard input for "-", begins with the fields of an analysed record."""
+    if not (Path(path).is_file() or (path == "-" and hasattr(getattr(sys.stdin, "buffer", None), "peek"))):
+        return False
+    with _opened(path) as raw:
+        head = raw.peek(_HEAD_BYTES)
+    if head.startswith(_PARQUET):
+        return (
+            path != "-"
+            and find_spec("pyarrow") is not None
+            and next(_parquet_rows(path), {}).keys() >= _MARKS
+        )
+    first = head.decode(_encoding(head), "replace").lstrip().partition("\n")[0]
     try:
-        with Path(path).open("rb") as raw:
-            encoding = "utf-16" if raw.read(2) in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        with Path(path).open(encoding=encoding, errors="replace", newline="") as file:
-            yield from _records(file, path)
+        names = json.loads(first) if first.startswith("{") else re.findall(r"\w+", first.lower())
+    except (ValueError, RecursionError):
+        return False
+    return set(names) >= _MARKS
+
+
+def read_records(path: str | Path) -> Iterator[AnalyzedMessage]:
+    with _opened(path) as raw:
+        head = raw.peek(len(_PARQUET))
+        if head.startswith(_PARQUET):
+            try:
+                yield from map(_record, _parquet_rows(path))
+            except ValueError as error:
+                raise InputError(f"{path}: {error}. {_REMEDY}") from None
+        else:
+            yield from _records(io.TextIOWrapper(raw, _encoding(head), "replace", newline=""), path)
+
+
+@contextmanager
+def _opened(path: str | Path) -> Iterator[io.BufferedReader]:
+    try:
+        with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb", _HEAD_BYTES) as raw:
+            yield cast(io.BufferedReader, raw)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+    except _Newer as version:
+        raise InputError(
+            f"{path} has record version {version}, and this unbraid reads up to {VERSION}. Upgrade unbraid."
+        ) from None
+
+
+def _encoding(head: bytes) -> str:
+    return "utf-16" if head[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+
+
+def _parquet_rows(path: str | Path) -> Iterator[dict[str, Any]]:
+    from unbraid.outputs.parquet import read_parquet
+
+    return read_parquet(path)
 
 
 def _records(file: TextIO, path: str | Path) -> Iterator[AnalyzedMessage]:
@@ -47,10 +102,6 @@ def _records(file: TextIO, path: str | Path) -> Iterator[AnalyzedMessage]:
     except (ValueError, TypeError, AttributeError, csv.Error) as error:
         problem = "it is not valid JSON" if isinstance(error, json.JSONDecodeError) else error
         raise InputError(f"{path}, line {number}: {problem}. {_REMEDY}") from None
-    except _Newer as version:
-        raise InputError(
-            f"{path} has record version {version}, and this unbraid reads up to {VERSION}. Upgrade unbraid."
-        ) from None
 
 
 class _Newer(Exception):

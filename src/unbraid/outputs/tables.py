@@ -1,11 +1,16 @@
 """Tables of scores, for a person or as JSON."""
 
+import io
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import orjson
+import rich.table
+from rich.align import Align
+from rich.console import Console
+from rich.text import Text
 
 from unbraid.text.escaping import for_terminal, for_terminal_line
 
@@ -56,6 +61,19 @@ def as_json(tables: Sequence[Table], **context: Any) -> str:
     return orjson.dumps(content, option=options).decode()
 
 
+def as_grid(rows: Sequence[Sequence[str]], *, figures: bool = False, width: int = 10_000) -> str:
+    """Plain text in columns, folded to `width`. With `figures`, all but the first align to the right."""
+    grid = rich.table.Table.grid(padding=(0, 2))
+    for _ in rows[0]:
+        grid.add_column(overflow="fold")
+    for row in rows:
+        name, *cells = (Text(for_terminal(cell)) for cell in row)
+        grid.add_row(name, *(map(Align.right, cells) if figures else cells))
+    output = io.StringIO()
+    Console(file=output, width=width, color_system=None, force_jupyter=False).print(grid)
+    return "\n".join(line.rstrip() for line in output.getvalue().splitlines())
+
+
 def _table_text(table: Table) -> str:
     blocks = (_block(columns, table.rows) for columns in (table.columns, table.more_columns))
     notes = "\n".join(textwrap.fill(note, _WIDTH, subsequent_indent="  ") for note in table.notes)
@@ -71,9 +89,7 @@ def _block(columns: Mapping[str, str], rows: Sequence[Row]) -> str:
         for name, row in zip(_short_names(rows), rows, strict=True)
         if any(key in row.scores for key in keys)
     ]
-    name_width, *widths = (max(map(len, column)) for column in zip(*grid, strict=True))
-    lines = ("  ".join([name.ljust(name_width), *map(str.rjust, cells, widths)]) for name, *cells in grid)
-    return "\n".join(line.rstrip() for line in lines)
+    return as_grid(grid, figures=True)
 
 
 def _short_names(rows: Sequence[Row]) -> list[str]:

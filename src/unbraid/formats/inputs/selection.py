@@ -1,7 +1,10 @@
 """Keep the channels and the dates that the user asked for."""
 
+import pickle
+import re
+import tempfile
 from collections.abc import Iterable, Iterator
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from functools import cache
 
 from unbraid.core.errors import InputError
@@ -9,11 +12,15 @@ from unbraid.core.message import Message
 from unbraid.formats.context import Context, channel_key
 from unbraid.formats.dates.times import dated
 
+_SPAN = re.compile(r"([1-9][0-9]{0,5}) ?([hdw])")
+_UNITS = {"h": "hours", "d": "days", "w": "weeks"}
+
 
 class Selection:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._since = _bound("--since", context.options.since, time.min)
+        self._span = _span(context.options.since)
+        self._since = None if self._span else _bound("--since", context.options.since, time.min)
         self._until = _bound("--until", context.options.until, time.max)
         if self._since and self._until and _before(self._until, self._since):
             raise InputError("--since is later than --until. Swap them.")
@@ -21,7 +28,9 @@ class Selection:
     def apply(self, messages: Iterable[Message], inputs: str) -> Iterable[Message]:
         if self._context.options.channels:
             messages = self._in_channels(messages, inputs)
-        if self._since or self._until:
+        if self._span:
+            messages = self._counted_back(messages, self._span)
+        if self._span or self._since or self._until:
             messages = self._in_dates(messages, inputs)
         return messages
 
@@ -40,6 +49,22 @@ class Selection:
         if missing and seen:
             names = ", ".join(sorted(seen)[:30]) + (", ..." if len(seen) > 30 else "")
             raise InputError(f"{inputs}: there is no channel {missing[0]!r}. --channel takes {names}.")
+
+    def _counted_back(self, messages: Iterable[Message], span: timedelta) -> Iterator[Message]:
+        """The same messages, once the latest has set `_since`. They wait on disk: a pipe is read once."""
+        latest, count = None, 0
+        with tempfile.TemporaryFile() as held:
+            for message in messages:
+                moment = dated(message.time)
+                if moment and not (self._until and _before(self._until, moment)):
+                    latest = moment if latest is None or _before(latest, moment) else latest
+                pickle.dump(message, held)
+                count += 1
+            if latest:
+                self._since = latest - min(span, latest.replace(tzinfo=None) - datetime.min)
+            held.seek(0)
+            for _ in range(count):
+                yield pickle.load(held)
 
     def _in_dates(self, messages: Iterable[Message], inputs: str) -> Iterator[Message]:
         # A line with no date of its own, such as a join notice, goes with the one before it.
@@ -60,6 +85,11 @@ class Selection:
             raise InputError(f"{inputs}: the messages have no dates. Leave out --since and --until.")
 
 
+def _span(value: str | date | None) -> timedelta | None:
+    match = _SPAN.fullmatch(value.strip().lower()) if isinstance(value, str) else None
+    return timedelta(**{_UNITS[match[2]]: int(match[1])}) if match else None
+
+
 def _bound(flag: str, value: str | date | None, clock: time) -> datetime | None:
     """A date alone stands for the whole of that day."""
     if value is None or isinstance(value, datetime):
@@ -71,7 +101,10 @@ def _bound(flag: str, value: str | date | None, clock: time) -> datetime | None:
             return datetime.combine(date.fromisoformat(value), clock)
         return datetime.fromisoformat(value)
     except ValueError:
-        raise InputError(f"{flag} {value!r} is not a date. Write 2024-03-09 or 2024-03-09T17:00.") from None
+        spans = ", or count back from the last message with 12h, 7d or 2w" * (flag == "--since")
+        raise InputError(
+            f"{flag} {value!r} is not a date. Write 2024-03-09 or 2024-03-09T17:00{spans}."
+        ) from None
 
 
 def _before(first: datetime, second: datetime) -> bool:

@@ -10,6 +10,7 @@ from unbraid.answers.chunks.limits import token_counter
 from unbraid.core.arrays import Floats
 from unbraid.corpora import irc, load_corpus
 from unbraid.encoders.vector_cache import embed
+from unbraid.metrics.bootstrap import percentile_interval
 from unbraid.models.base import Model
 from unbraid.outputs.tables import Row, Score, Table
 from unbraid.research.evaluation.registry import Request
@@ -84,10 +85,13 @@ def distance_closed(baselines: Floats, ours: Floats, gold: Floats) -> Floats:
 
 
 def _closed_rows(name: str, baselines: Floats, ours: Floats, gold: Floats) -> list[Row]:
-    draws = np.random.default_rng(0).integers(ours.shape[-1], size=(1000, ours.shape[-1]))
-    resampled = distance_closed(baselines[..., draws], ours[..., draws], gold[..., draws])
-    bounds = np.percentile(resampled, [2.5, 97.5], axis=-1).T.tolist()
-    intervals = {_key(cell): (low, high) for cell, (low, high) in zip(CELLS, bounds, strict=True)}
+    def interval(cell: int) -> tuple[float, float]:
+        parts = baselines[:, cell], ours[cell], gold[cell]
+        return percentile_interval(
+            lambda drawn: float(distance_closed(*(part[..., drawn] for part in parts))), ours.shape[-1]
+        )
+
+    intervals = {_key(cell): interval(index) for index, cell in enumerate(CELLS)}
     return [
         Row(name, _cells(distance_closed(baselines, ours, gold))),
         Row("95% interval", intervals, "group"),

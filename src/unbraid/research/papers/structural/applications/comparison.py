@@ -24,6 +24,7 @@ from unbraid.core.files import open_output
 from unbraid.corpora import irc, molweni
 from unbraid.corpora.files import check_split
 from unbraid.corpora.labelled import TangledLog
+from unbraid.metrics.bootstrap import percentile_interval
 from unbraid.metrics.predicting import predict_links
 from unbraid.models.base import Model
 from unbraid.outputs.tables import Row, Score, Table
@@ -203,9 +204,9 @@ def gain_interval(
         [sum(each.scores[measure] for each in dialogue) for dialogue in side] for side in (before, after)
     ]
     gains, sizes = np.subtract(totals[1], totals[0]), np.array([len(dialogue) for dialogue in before])
-    drawn = np.random.default_rng(0).integers(len(sizes), size=(_RESAMPLES, len(sizes)))
-    low, high = np.percentile(100 * gains[drawn].sum(axis=1) / sizes[drawn].sum(axis=1).clip(1), [2.5, 97.5])
-    return float(low), float(high)
+    return percentile_interval(
+        lambda drawn: 100 * gains[drawn].sum() / max(sizes[drawn].sum(), 1), len(sizes), _RESAMPLES
+    )
 
 
 def _table(name: str, title: str, task: Task, outcomes: dict[str, list[list[Outcome]]]) -> Table:
