@@ -59,6 +59,7 @@ def test_a_thread_file_joins_its_parent_channel(save, fields):
         ("ops", "903", "901"),
         ("ops", "905", None),
     ]
+    assert fields(folder, "thread_title") == [None, "port", None]
 
 
 def test_namesake_channels_stay_apart(save):

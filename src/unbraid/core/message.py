@@ -28,6 +28,8 @@ class Message:
     permalink: str | None = None
     single_thread: bool = False
     """The channel is one conversation, such as a meeting."""
+    thread_title: str | None = None
+    """What the platform calls the message's thread: a forum post's title, or a Zulip topic."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -15,7 +15,7 @@ VERSION = 1
 
 _CONTENT = ("id", "channel", "speaker", "time", "text", "kind")
 _STRUCTURE = ("parent", "source", "confidence", "relation", "thread", "topic")
-_FROM_PLATFORM = ("reply_to", "thread_root", "speaker_id", "permalink", "single_thread")
+_FROM_PLATFORM = ("reply_to", "thread_root", "speaker_id", "permalink", "single_thread", "thread_title")
 MESSAGE_FIELDS = (*_CONTENT, *_FROM_PLATFORM)
 RECORD_FIELDS = (*_CONTENT, *_STRUCTURE, *_FROM_PLATFORM)
 

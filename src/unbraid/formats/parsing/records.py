@@ -32,6 +32,7 @@ _NAMES = {
     "speaker_id": "speakerid authorid senderid userid fromid",
     "permalink": "permalink",
     "single_thread": "singlethread",
+    "thread_title": "threadtitle threadname",
 }
 COLUMN_FIELDS = tuple(_NAMES)
 _NOTHING = frozenset(("nan", "null", "none", "na", "n/a", "<na>", "\\n"))
@@ -163,6 +164,7 @@ def _message(values: dict[str, Any], calendar: Calendar, source: Source) -> Mess
         speaker_id=id_from(speaker_id),
         permalink=_label(get("permalink")),
         single_thread=str(get("single_thread")).strip().lower() in ("true", "1", "yes"),
+        thread_title=_label(get("thread_title")),
     )
 
 

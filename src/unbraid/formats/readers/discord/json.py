@@ -60,6 +60,7 @@ def read(source: Source, context: Context) -> Iterator[Message]:
             kind=kind,
             reply_to=_parent(record) if type in _REPLY_TYPES else None,
             thread_root=root,
+            thread_title=(root and channel.get("name")) or None,
             speaker_id=speaker_id or None,
             permalink=f"{link}{record['id']}" if link else None,
         )
