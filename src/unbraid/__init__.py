@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from unbraid.answers.chunks.chunking import Chunk as Chunk
     from unbraid.answers.chunks.chunking import make_chunks as make_chunks
+    from unbraid.answers.digest.content import Digest as Digest
+    from unbraid.answers.digest.making import make_digest as make_digest
     from unbraid.answers.requests.finding import Question as Question
     from unbraid.answers.requests.finding import find_questions as find_questions
     from unbraid.answers.threads import Thread as Thread
@@ -38,6 +40,7 @@ _EXPORTS = {
     "AnalyzedMessage": "unbraid.core.message",
     "Follower": "unbraid.engine.live.follower",
     "Chunk": "unbraid.answers.chunks.chunking",
+    "Digest": "unbraid.answers.digest.content",
     "InputError": "unbraid.core.errors",
     "Message": "unbraid.core.message",
     "ModelError": "unbraid.core.errors",
@@ -52,6 +55,7 @@ _EXPORTS = {
     "load_model": "unbraid.models.loading",
     "find_questions": "unbraid.answers.requests.finding",
     "make_chunks": "unbraid.answers.chunks.chunking",
+    "make_digest": "unbraid.answers.digest.making",
     "read": "unbraid.formats",
     "stream": "unbraid.api.analyzing",
 }

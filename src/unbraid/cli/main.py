@@ -26,6 +26,7 @@ COMMANDS = {
     "Everyday": [
         "analyze",
         "questions",
+        "digest",
     ],
     "For programs": [
         "chunks",

@@ -29,6 +29,14 @@ Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="FIELD=NAME", help="Which column holds a field, as in text=body. May repeat."),
 ]
+Bots = Annotated[
+    list[str] | None,
+    Option("--bot", metavar="NAME", help="A speaker who is a bot, and so never asks or answers. May repeat."),
+]
+Staff = Annotated[
+    list[str] | None,
+    Option("--staff", metavar="NAME", help="A speaker whose questions are not requests. May repeat."),
+]
 Device = Annotated[str, Option(metavar="NAME", help="Where the encoder runs: cpu or cuda.")]
 
 

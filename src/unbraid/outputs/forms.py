@@ -13,10 +13,12 @@ _SUFFIXES = {
     ".txt": "text",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
+    ".json": "json",
     ".csv": "csv",
     ".parquet": "parquet",
     ".html": "html",
     ".htm": "html",
+    ".md": "markdown",
 }
 
 

@@ -5,6 +5,7 @@ import re
 # Control characters but tab and newline, direction overrides, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r\n])")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#!]")
 _NUMBER = re.compile(r"-\d+(?:\.\d+)?")
 
 
@@ -16,6 +17,11 @@ def for_terminal(text: str) -> str:
 def for_terminal_line(text: str) -> str:
     """The same, on one line."""
     return for_terminal(" ".join(text.split()))
+
+
+def for_markdown(text: str) -> str:
+    """On one line, and with nothing that would make a link, an image, a tag or emphasis."""
+    return _MARKUP.sub(r"\\\g<0>", for_terminal_line(text))
 
 
 def for_spreadsheet(text: str) -> str:

@@ -36,6 +36,8 @@ class Question:
     """How many messages other people wrote in reply, answers or not."""
     answer: AnalyzedMessage | None = None
     seconds_to_answer: float | None = None
+    confirmation: AnalyzedMessage | None = None
+    """Where the asker says that it is solved."""
 
 
 def find_questions(

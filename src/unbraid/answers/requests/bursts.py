@@ -1,0 +1,48 @@
+"""A thought that its writer spread over several messages."""
+
+from collections.abc import Iterable
+
+from unbraid.answers.requests.roles import is_person
+from unbraid.core.clock import seconds
+from unbraid.core.message import AnalyzedMessage
+
+_LONGEST_PAUSE = 300
+_MOST_MESSAGES = 4
+"""On either side."""
+
+
+class Bursts:
+    """Runs of messages in which each continues its writer's last, before anyone else in the thread spoke."""
+
+    def __init__(self, messages: Iterable[AnalyzedMessage]) -> None:
+        self._before: dict[tuple[str, str], AnalyzedMessage] = {}
+        self._after: dict[tuple[str, str], AnalyzedMessage] = {}
+        latest: dict[tuple[str, str], AnalyzedMessage] = {}
+        for message in filter(is_person, messages):
+            last = latest.get((message.channel, message.thread))
+            if last and _continues(message, last):
+                self._before[message.channel, message.id] = last
+                self._after[last.channel, last.id] = message
+            latest[message.channel, message.thread] = message
+
+    def around(self, message: AnalyzedMessage) -> list[AnalyzedMessage]:
+        return [*reversed(_follow(self._before, message)), message, *_follow(self._after, message)]
+
+    def text(self, message: AnalyzedMessage) -> str:
+        """Its text, and how its writer went on."""
+        return "\n".join(each.text for each in (message, *_follow(self._after, message)))
+
+
+def _continues(message: AnalyzedMessage, last: AnalyzedMessage) -> bool:
+    same_writer = message.speaker and (message.speaker, message.speaker_id) == (last.speaker, last.speaker_id)
+    # Without times the pause is NaN, which is not too long.
+    return (
+        bool(same_writer) and message.parent == last.id and not seconds([last, message])[1] > _LONGEST_PAUSE
+    )
+
+
+def _follow(links: dict[tuple[str, str], AnalyzedMessage], message: AnalyzedMessage) -> list[AnalyzedMessage]:
+    found: list[AnalyzedMessage] = []
+    while len(found) < _MOST_MESSAGES and (message.channel, message.id) in links:
+        found.append(message := links[message.channel, message.id])
+    return found

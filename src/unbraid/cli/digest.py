@@ -1,0 +1,68 @@
+import logging
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from unbraid.cli.options import Bots, Inputs, ModelOptions, Output, Staff
+from unbraid.cli.running import analyzed
+from unbraid.core.files import open_output
+from unbraid.outputs.forms import choose_form
+
+
+@dataclass(frozen=True)
+class RecentInputs(Inputs):
+    since: Annotated[
+        str | None,
+        Option(metavar="WHEN", help="36h, 7d or 2w before the last message; an ISO date; or all."),
+    ] = "7d"
+
+
+def digest(
+    inputs: RecentInputs,
+    models: ModelOptions,
+    output: Output = None,
+    to: Annotated[
+        str | None,
+        Option(metavar="FORM", help="text, markdown, html or json. By default the suffix of -o decides."),
+    ] = None,
+    limit: Annotated[int, Option(metavar="N", min=1, help="The most entries in each list.")] = 10,
+    bot: Bots = None,
+    staff: Staff = None,
+) -> None:
+    """Sum up the last week: what was discussed, who is waiting, what keeps being asked, who helped."""
+    from unbraid.answers.digest.making import history_start, make_digest
+    from unbraid.answers.digest.period import check_bounds
+    from unbraid.outputs.digest import FORMS, write_digest
+
+    form = choose_form(to, output, FORMS)
+    since, until = inputs.since, inputs.until
+    check_bounds(since, until)
+    needed = replace(inputs, since=history_start(since, _last_time(inputs), until))
+    with analyzed(needed, models, output) as records, open_output(output) as file:
+        made = make_digest(
+            records,
+            since=since,
+            until=until,
+            limit=limit,
+            model=models.settings().load().models,
+            bots=bot or (),
+            staff=staff or (),
+        )
+        write_digest(made, file, form)
+
+
+def _last_time(inputs: Inputs) -> str | None:
+    """Reading is far quicker than analysing, so a first pass spares the models years of history."""
+    from unbraid.formats.dates.times import instant
+
+    if inputs.since == "all" or not all(Path(path).is_file() or Path(path).is_dir() for path in inputs.paths):
+        return None
+    # The second pass gives the warnings.
+    logging.disable(logging.WARNING)
+    try:
+        times = (message.time for message in replace(inputs, since=None).read())
+        return max(times, key=lambda time: instant(time) or 0, default=None)
+    finally:
+        logging.disable(logging.NOTSET)
