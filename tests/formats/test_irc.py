@@ -71,10 +71,9 @@ def test_daily_logs_take_their_date_and_channel_from_the_path(save, fields):
     assert fields(folder, "channel time") == [("#shed", f"2024-03-{day}T09:00:00") for day in ("09", "10")]
 
 
-def test_encoding_varies_by_line(fields, caplog):
+def test_encoding_varies_by_line(fields):
     log = "[17:01] <a> café\n".encode() + "[17:02] <b> café\n".encode("cp1252")
     assert fields(log, "text") == ["café", "café"]
-    assert "Windows-1252" in caplog.text
 
 
 def test_an_unknown_line_is_kept_with_a_warning(fields, caplog):

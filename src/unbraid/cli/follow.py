@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from unbraid.cli.options import Columns, Format, ModelOptions, column_names
+from unbraid.cli.options import Columns, Encoding, Format, ModelOptions, column_names
 from unbraid.core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -31,6 +31,7 @@ def follow(
     ] = 30,
     format: Format = None,
     column: Columns = None,
+    encoding: Encoding = None,
 ) -> None:
     """Write JSON Lines as a log grows.
 
@@ -44,7 +45,11 @@ def follow(
 
     name = "standard input" if source == "-" else source
     reading = read_lines(
-        _lines(source, name, until_end), name=name, format=format, columns=column_names(column)
+        _lines(source, name, until_end),
+        name=name,
+        format=format,
+        columns=column_names(column),
+        encoding=encoding,
     )
     if until_end and not provisional and source != "-" and Path(source).is_file():
         # There is nothing to wait for, so every core can work.

@@ -25,6 +25,12 @@ Output = Annotated[
 Format = Annotated[
     str | None, Option("--format", metavar="NAME", help="The input's format, if it is not recognised.")
 ]
+Encoding = Annotated[
+    str | None,
+    Option(
+        "--encoding", metavar="NAME", help="The input's encoding, such as cp932, if letters come out wrong."
+    ),
+]
 Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="FIELD=NAME", help="Which column holds a field, as in text=body. May repeat."),
@@ -68,6 +74,7 @@ class Inputs:
     private: Annotated[
         bool, Option("--private", help="Also read the private messages in a meeting's chat.")
     ] = False
+    encoding: Encoding = None
 
     def read(self) -> "Reading":
         from unbraid.formats import read
@@ -82,6 +89,7 @@ class Inputs:
             date_order=self.date_order,
             workspace=self.workspace,
             private=self.private,
+            encoding=self.encoding,
         )
 
 

@@ -1,15 +1,20 @@
 """Write a result whole or not at all."""
 
+import errno
 import io
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any, TextIO
 
 from unbraid.core.errors import UnbraidError
+
+_OWN_START = re.compile(r"(?:\w+,)*channel,(?:\w+,){5,}version\r?\n|▸ |SQLite format 3".encode())
+_OWN_RECORD_END = re.compile(rb',"version":\d+(?:,"final":\w+)?\}\r?$')
 
 
 @contextmanager
@@ -44,11 +49,49 @@ def beside(path: Path, suffix: str) -> Path:
     return target.with_name(f".{target.name}.{suffix}")
 
 
+def is_being_written(path: Path) -> bool:
+    return beside(path, "partial").exists()
+
+
+def is_own_output(file: IO[bytes]) -> bool:
+    """Whether unbraid wrote this: its records, tables, page, outline or archive."""
+    start = file.read(2**12)
+    if _OWN_START.match(start) or b'<meta name="generator" content="unbraid">' in start:
+        return True
+    if not start.startswith(b'{"') or b'"channel":"' not in start:
+        return False
+    line = (start if b"\n" in start else start + file.readline(2**23)).partition(b"\n")[0]
+    return _OWN_RECORD_END.search(line[-40:]) is not None
+
+
 def refuse_overwriting(output: Path | None, inputs: Iterable[str | Path]) -> None:
-    if output is not None and output.is_file():
-        for source in map(Path, inputs):
-            if source.exists() and output.samefile(source):
-                raise UnbraidError(f"{output} is also an input. Name another file with -o.")
+    """In a folder that is an input, only an earlier output may be replaced."""
+    if output is None or not output.is_file():
+        return
+    for source in map(Path, inputs):
+        if source.is_dir() and _holds(source, output):
+            with reporting_failure(output), output.open("rb") as file:
+                if file.peek(1) and not is_own_output(file):
+                    raise UnbraidError(
+                        f"{output} is also an input, as part of {source}. Name another file with -o."
+                    )
+        elif source.exists() and output.samefile(source):
+            raise UnbraidError(f"{output} is also an input. Name another file with -o.")
+
+
+def _holds(folder: Path, file: Path) -> bool:
+    """Directly, or through a link."""
+    target, entered = file.resolve(), {*folder.resolve().parents}
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        real = Path(parent).resolve()
+        if real in entered:
+            folders.clear()
+            continue
+        entered.add(real)
+        links = (real / name for name in names if (real / name).is_symlink())
+        if target.is_relative_to(real) or any(os.path.realpath(link) == str(target) for link in links):
+            return True
+    return False
 
 
 @contextmanager
@@ -60,9 +103,14 @@ def reporting_failure(path: Path) -> Iterator[None]:
         raise
     except FileNotFoundError:
         raise UnbraidError(f"{path} cannot be written: its folder does not exist. Create it first.") from None
+    except NotADirectoryError:
+        file = next((parent for parent in path.parents if parent.is_file()), path.parent)
+        raise UnbraidError(f"{path} cannot be written: {file} is a file, not a folder.") from None
     except OSError as error:
         kept = " The earlier file is unchanged." if path.is_file() else ""
-        remedy = "Check its permissions" if isinstance(error, PermissionError) else "Free some space"
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        is_denied = isinstance(error, PermissionError)
+        remedy = "Free some space" if is_full else "Check its permissions" if is_denied else "Check the path"
         raise UnbraidError(
             f"{path} cannot be written: {error.strerror}.{kept} {remedy}, or name another place with -o."
         ) from None

@@ -22,6 +22,7 @@ class ReadOptions:
     date_order: str | None = None
     workspace: str | None = None
     private: bool = False
+    encoding: str | None = None
 
 
 @dataclass
@@ -56,12 +57,26 @@ class Context:
         """That of the input in hand."""
         self._channel_names: dict[tuple[str, str], str] = {}
         self.known_channels: set[str] = set()
+        self._first_scopes: dict[str, str] = {}
         self._warned: set[str] = set()
+        self._skipped_once: Counter[str] = Counter()
+        self._is_trial = False
+
+    def for_trial(self) -> "Context":
+        """A context whose warnings, counts and names come to nothing."""
+        trial = Context(self.options)
+        trial._is_trial = True
+        return trial
 
     def skip(self, what: str, count: int = 1) -> None:
         """Count input that gives no message. `what` is a plural phrase, such as "reactions"."""
         if count:
             self.summary.skipped[what] += count
+
+    def skip_once(self, what: str) -> None:
+        """Count something that a later pass will not count again, so `looking_ahead` keeps it."""
+        self._skipped_once[what] += 1
+        self.summary.skipped[what] = self._skipped_once[what]
 
     @contextmanager
     def looking_ahead(self) -> Iterator[None]:
@@ -70,11 +85,11 @@ class Context:
         try:
             yield
         finally:
-            self.summary.skipped = before
+            self.summary.skipped = before | self._skipped_once
 
     def warn(self, place: str, problem: str) -> None:
         """Log a problem the first time that it is met."""
-        if problem not in self._warned:
+        if problem not in self._warned and not self._is_trial:
             self._warned.add(problem)
             logger.warning("%s: %s", place, problem)
 
@@ -82,12 +97,17 @@ class Context:
         """Name a channel so that namesakes stay apart and a renamed one stays whole."""
         if not platform_id:
             return name
-        key = (self.format, platform_id)
+        key = (self.format.partition("-")[0], platform_id)  # A platform's formats share its ids.
         if key not in self._channel_names:
             unique = f"{name} ({platform_id})" if name in self.known_channels else name or platform_id
             self._channel_names[key] = unique
             self.known_channels.add(unique)
         return self._channel_names[key]
+
+    def channel_within(self, scope: str, name: str) -> str:
+        """Name a channel that has no id, so that its namesakes on other servers stay apart."""
+        is_first = not scope or not name or self._first_scopes.setdefault(name, scope) == scope
+        return name if is_first else f"{name} ({scope})"
 
     def wants(self, channel: str) -> bool:
         """Whether the user asked for this channel. A reader may use it to save work."""

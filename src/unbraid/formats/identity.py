@@ -66,6 +66,10 @@ class Ids:
             self._seen[key] = str(number)
         return f"{content}-{number}"
 
+    def is_taken(self, channel: str, id: str, content: str) -> bool:
+        """Whether a different message has this id."""
+        return self._seen.get(f"{channel}\0{id}", content) != content
+
     def is_new(self, channel: str, id: str, content: str, source: Source) -> bool:
         """Note a platform's own id. Two different messages under one id are an error."""
         key = f"{channel}\0{id}"
@@ -82,7 +86,7 @@ class Ids:
         return False
 
 
-def checked(message: Message, source: Source) -> Message:
+def checked(message: Message, source: Source) -> Message | None:
     """Enforce the types and the length, and mend the halves of emoji that JSON can hold and UTF-8 cannot."""
     strings = [value for value in _strings(message) if value is not None]
     try:
@@ -90,17 +94,20 @@ def checked(message: Message, source: Source) -> Message:
         "".join(strings).encode()
     except TypeError:
         name = next((n for n in _STRING_FIELDS if not isinstance(getattr(message, n), str | None)), "text")
-        raise source.error(
-            f"a message's {name} is {getattr(message, name)!r:.40}, not text. Mend it."
-        ) from None
+        source.odd_record(f"a message's {name} is {getattr(message, name)!r:.40}, not text. Mend it.")
+        return None
     except UnicodeEncodeError:
         values = zip(_STRING_FIELDS, _strings(message), strict=True)
         message = amended(message, **{name: _whole_characters(value) for name, value in values if value})
     if size > limits.MESSAGE_CHARACTERS:
-        raise source.error(
+        problem = (
             f"a message of {size:,} characters is beyond the limit of {limits.MESSAGE_CHARACTERS:,}. "
             "Shorten or remove it."
         )
+        if not source.live:
+            raise source.error(problem)
+        source.odd_record(problem)
+        return None
     return message
 
 

@@ -11,10 +11,11 @@ from unbraid.core.errors import InputError, UnbraidError
 from unbraid.core.message import Message
 from unbraid.formats.context import Context, ReadOptions, Summary
 from unbraid.formats.dates.times import DATE_ORDERS
-from unbraid.formats.identity import DEFAULT_CHANNEL, Ids, checked, complete, fingerprint
-from unbraid.formats.inputs.pairing import Input, from_lines, from_memory, from_paths
+from unbraid.formats.identity import DEFAULT_CHANNEL, Ids, amended, checked, complete, fingerprint
+from unbraid.formats.inputs.claims import Input
+from unbraid.formats.inputs.pairing import from_lines, from_memory, from_paths
 from unbraid.formats.inputs.selection import Selection
-from unbraid.formats.inputs.source import Source
+from unbraid.formats.inputs.source import LiveSource, Source
 from unbraid.formats.parsing.records import COLUMN_FIELDS
 from unbraid.formats.registry import reader_named
 
@@ -84,6 +85,7 @@ def read(
     date_order: str | None = None,
     workspace: str | None = None,
     private: bool = False,
+    encoding: str | None = None,
 ) -> Reading:
     """Read a chat export or transcript, telling its format from its content.
 
@@ -98,6 +100,7 @@ def read(
         date_order: "dmy", "mdy" or "ymd", where the file does not settle it.
         workspace: The name in WORKSPACE.slack.com, which Slack's permalinks need.
         private: Also read the private messages in a meeting's chat.
+        encoding: That of the files, such as "cp932", where it is not Unicode or Windows-1252.
 
     Raises:
         InputError: While iterating, for input that cannot be read; it names the place and the remedy.
@@ -111,6 +114,7 @@ def read(
         date_order=date_order,
         workspace=workspace,
         private=private,
+        encoding=encoding,
     )
     if isinstance(source, str | os.PathLike):
         return Reading(from_paths([source]), options)
@@ -140,10 +144,17 @@ def read_lines(lines: Iterable[bytes], *, name: str = "standard input", **option
 
 def _identified(only: Input, context: Context) -> Iterator[Message]:
     ids = Ids()
-    for message in only.messages(context):
-        message = checked(message, only.source)
+    is_followed = isinstance(only.source, LiveSource)
+    for given in only.messages(context):
+        if (message := checked(given, only.source)) is None:
+            continue
         content = fingerprint(message.speaker, message.time, message.text)
         channel = message.channel or only.source.title or DEFAULT_CHANNEL
+        if message.id and is_followed and ids.is_taken(channel, message.id, content):
+            context.warn(
+                only.source.where, "an id is used again, as after a restart; such messages get new ids."
+            )
+            message = amended(message, id="")
         if message.id and not ids.is_new(channel, message.id, content, only.source):
             context.skip("repeated messages")
             continue
@@ -154,6 +165,12 @@ def _identified(only: Input, context: Context) -> Iterator[Message]:
 def _check(options: ReadOptions) -> None:
     if options.format is not None:
         reader_named(options.format)
+    try:
+        b"\0\0\0\0".decode(options.encoding or "utf-8", "replace")
+    except (LookupError, ValueError):
+        raise InputError(
+            f"--encoding {options.encoding!r} is unknown. Use a name such as utf-8, cp1251, cp932 or gb18030."
+        ) from None
     if options.date_order not in (None, *DATE_ORDERS):
         raise InputError(f"--date-order takes {', '.join(DATE_ORDERS)}, not {options.date_order!r}.")
     for field in options.columns or ():

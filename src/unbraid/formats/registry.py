@@ -41,7 +41,13 @@ BUILT_IN = {
 
 
 class Reader(Protocol):
-    """A format. A module with these two functions will do."""
+    """A format. A module with these two functions will do. It may also have:
+
+    - `LOOSE = True`, if other text can pass for it. Its claim then holds only if what it reads from the
+      start of the file is plausible as a chat.
+    - `exports(folder)`, which gives the paths of each export in a folder that it recognises. Each is read
+      apart, and the other files go to the other readers. Without it, the reader has the whole folder.
+    """
 
     def recognises(self, source: Source) -> bool:
         """Decide from `source.head` or, for a folder or archive, from `source.files`."""

@@ -2,28 +2,13 @@
 
 import re
 from datetime import UTC, date, datetime, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 _TWO_DIGITS = [f"{number:02}" for number in range(60)]
 
-# The starts of month names in English, German, French, Spanish, Italian, Portuguese, Dutch,
-# the Nordic languages, Polish and Russian.
-_MONTH_NAMES = (
-    "jan jän ene gen sty янв",
-    "feb fév fev lut фев",
-    "mar mär mrz mrt maa мар",
-    "apr avr abr kwi апр",
-    "may mai mag mei maj мая май",
-    "jun juin giu cze июн",
-    "jul juil lug lip июл",
-    "aug aoû aou ago sie авг",
-    "sep set wrz сен",
-    "oct okt ott out paź окт",
-    "nov lis ноя",
-    "dec dez déc dic des gru дек",
-)
-_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+# Where two languages give one name to different months, the earlier wins.
+_LANGUAGES = "en en_GB de de_AT fr es it pt nl sv da nb fi pl cs ru uk tr id ro hu el ca ar he fa hi th"
 
 _MORNING = (
     r"a\.?\s?m\.?|vorm\.|fm|f\.m\.|ap\.|π\.?μ\.?|ö\.?ö\.?|SA|PG|ص|ق\.ظ\.?|上午|凌晨|清晨|早上|午前|오전|дп|पूर्वाह्न"
@@ -95,9 +80,28 @@ def _day_since_epoch(days: int) -> str:
     return str(date(1970, 1, 1) + timedelta(days=days))
 
 
+@lru_cache(maxsize=1024)
 def month_number(name: str) -> int | None:
-    name = name.lower()
-    return _MONTHS.get(name[:4]) or _MONTHS.get(name[:3])
+    name = name.casefold().rstrip(".")
+    name = "mär" if name == "mrz" else name  # as older Windows writes it
+    for key in (name, name[:4], name[:3]):
+        if number := next(
+            filter(None, (_months(language).get(key) for language in _LANGUAGES.split())), None
+        ):
+            return number
+    return None
+
+
+@cache
+def _months(language: str) -> dict[str, int]:
+    from babel.dates import get_month_names
+
+    return {
+        name.casefold().rstrip("."): number
+        for width in ("wide", "abbreviated")
+        for context in ("format", "stand-alone")
+        for number, name in get_month_names(width, context, language).items()
+    }
 
 
 @lru_cache(maxsize=4096)
@@ -125,8 +129,8 @@ def clock_time(written: str) -> str:
 def calendar_date(written: str, order: str) -> date | None:
     """The date if it exists in this order. A month's name or a long year overrules the order."""
     numbers = re.findall(r"\d+", written)
-    months = [month for word in re.findall(r"[^\W\d_]{3,}", written) if (month := month_number(word))]
-    if months and len(numbers) == 2:
+    words = re.findall(r"[^\W\d_]{3,}", written) if len(numbers) == 2 else []
+    if months := [month for word in words if (month := month_number(word))]:
         year, month, day = int(numbers[1]), months[0], int(numbers[0])
     elif len(numbers) == 3 and not (order == "ymd" and len(numbers[2]) == 4):
         places = "ymd" if len(numbers[0]) == 4 else order

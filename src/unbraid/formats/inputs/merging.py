@@ -1,8 +1,9 @@
 """Several inputs as one: each channel whole, in order, and once where exports overlap."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, count
 
 from unbraid.core.disk_map import scratch_database
 from unbraid.core.errors import InputError
@@ -10,10 +11,12 @@ from unbraid.core.message import Message
 from unbraid.formats.context import Context
 from unbraid.formats.dates.times import instant
 from unbraid.formats.identity import Ids, amended, checked, complete, fingerprint
-from unbraid.formats.inputs.pairing import Input
+from unbraid.formats.inputs.claims import Input
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.spool import Spool, packed, unpacked
 
+_CLOCK_SLACK = 3600
+"""Consecutive logs seem to share this many seconds when the clocks go back."""
 _OPENING = 20
 """How many of a part's first messages are sought in the other parts."""
 
@@ -25,6 +28,9 @@ class _Part:
     number: int
     source: Source
     channel: str
+    has_global_ids: bool
+    """They are a platform's own. Two tables may well number their rows alike."""
+    has_ids: bool = False
     length: int = 0
     first: float | None = None
     last: float | None = None
@@ -59,8 +65,9 @@ class _Store:
     def take(self, each: Input, context: Context) -> list[_Part]:
         parts: dict[str, _Part] = {}
         ids = Ids()
-        for message in each.messages(context):
-            message = checked(message, each.source)
+        for given in each.messages(context):
+            if (message := checked(given, each.source)) is None:
+                continue
             content = fingerprint(message.speaker, message.time, message.text)
             if message.id and not ids.is_new(message.channel, message.id, content, each.source):
                 context.skip("repeated messages")
@@ -68,7 +75,8 @@ class _Store:
             if message.id.startswith(content):  # derived here or in an earlier run
                 message = amended(message, id="")
             if (part := parts.get(message.channel)) is None:
-                part = parts[message.channel] = _Part(self._parts, each.source, message.channel)
+                is_table = each.format in ("csv", "jsonl", "xlsx", "parquet")
+                part = parts[message.channel] = _Part(self._parts, each.source, message.channel, not is_table)
                 self._parts += 1
             # The latest time so far keeps a file's own order. Notices are often dated out of turn.
             moment = instant(message.time)
@@ -78,6 +86,7 @@ class _Store:
             row = (part.number, part.length, content, part.last, packed(message))
             self._database.execute("INSERT INTO rows VALUES (?,?,?,?,?)", row)
             part.length += 1
+            part.has_ids = part.has_ids or bool(message.id)
         if not parts:
             context.warn(each.source.name, "it holds no messages; such inputs are skipped.")
             context.skip("inputs with no messages")
@@ -90,8 +99,9 @@ class _Store:
 
     def find_overlaps(self, parts: list[_Part]) -> None:
         self._database.execute("CREATE INDEX by_part ON rows (part, position)")
-        self._database.execute("CREATE INDEX by_content ON rows (content)")
-        query = "SELECT part, position FROM rows WHERE content = ? AND part != ? LIMIT 500"
+        compared: set[tuple[int, int]] = set()
+        self._database.execute("CREATE INDEX by_content ON rows (content, part)")
+        query = "SELECT part, position FROM rows WHERE content = ? AND part != ? LIMIT 50"
         for part in parts:
             matches: Counter[tuple[int, int]] = Counter()
             timed: Counter[tuple[int, int]] = Counter()
@@ -100,20 +110,37 @@ class _Store:
                     matches[number, there - position] += 1
                     timed[number, there - position] += bool(message.time) and message.kind != "system"
             found = set()
-            for (number, start), count in matches.most_common():
+            for (number, start), same in matches.most_common():
                 other = parts[number]
                 named_apart = part.channel and other.channel and part.channel != other.channel
                 if number in found or named_apart or other.source is part.source:
                     continue
                 shared = min(_OPENING, part.length, other.length - start)
                 if timed[number, start]:
-                    overlap = count * 2 >= shared
+                    pair = min(number, part.number), max(number, part.number)
+                    overlap = same * 2 >= shared and pair not in compared and self._agree(part, other, start)
+                    compared |= {pair} if overlap else set()
                 else:  # Without times, a shared "yes" or two proves nothing.
-                    overlap = count == shared and count >= min(3, max(part.length, other.length))
+                    overlap = same == shared and same >= min(3, max(part.length, other.length))
                 if overlap:
                     found.add(number)
                     other.overlaps.append((part, start))
                     part.overlaps.append((other, -start))
+
+    def _agree(self, part: _Part, other: _Part, start: int) -> bool:
+        """Two exports of one chat go on agreeing. Two chats that open alike part for good."""
+        if start < 0:
+            part, other, start = other, part, -start
+        span = min(part.length, other.length - start)
+        common, last = self._database.execute(
+            "SELECT count(*), max(position) FROM rows AS own WHERE part = ? "
+            "AND EXISTS (SELECT 1 FROM rows WHERE content = own.content AND part = ?)",
+            (part.number, other.number),
+        ).fetchone()
+        titles = {part.source.title, other.source.title} - {""}
+        if len(titles) > 1 and common < 3:
+            return False
+        return common >= 0.8 * span or (2 * common > span and last >= span - 1)
 
 
 def _channels(parts: list[_Part]) -> dict[str, dict[_Part, int]]:
@@ -130,12 +157,34 @@ def _channels(parts: list[_Part]) -> dict[str, dict[_Part, int]]:
         names = [each.channel for each in starts] + [each.source.title for each in starts]
         name = next(filter(None, names), "")
         if not name:
-            name = part.source.name if part.source.path.stem in taken else part.source.path.stem
-            taken.add(name)
+            name = _unused([part.source.path.stem, part.source.name], taken)
+        elif not any(each.channel for each in starts) and _is_namesake(starts, channels.get(name, {})):
+            name = _unused([f"{name} ({part.source.path.parent.name})"], taken)
         shift = ends[name] - min(starts.values())
         channels[name].update({each: start + shift for each, start in starts.items()})
         ends[name] = shift + max(start + each.length for each, start in starts.items())
     return channels
+
+
+def _unused(names: list[str], taken: set[str]) -> str:
+    numbered = (f"{names[-1]} ({number})" for number in count(2))
+    name = next(name for name in chain(names, numbered) if name not in taken)
+    taken.add(name)
+    return name
+
+
+def _is_namesake(parts: Iterable[_Part], others: Iterable[_Part]) -> bool:
+    """Logs with one title and no ids that run at the same time, yet do not overlap, are two chats."""
+    return any(
+        part.first
+        and part.last
+        and other.first
+        and other.last
+        and max(part.first, other.first) < min(part.last, other.last) - _CLOCK_SLACK
+        for part in parts
+        if not part.has_ids
+        for other in others
+    )
 
 
 def _aligned(first: _Part) -> dict[_Part, int]:
@@ -170,14 +219,19 @@ def _combined(starts: dict[_Part, int], store: _Store, spool: Spool, context: Co
 def _keep_newer(key: str, message: Message, part: _Part, spool: Spool, context: Context) -> None:
     older = spool.get(key)
     assert older is not None
-    if older.text != message.text:
-        then, now = instant(older.time), instant(message.time)
-        if then is None or now is None or abs(then - now) >= 1:
-            raise InputError(
-                f"{part.source.name}: duplicate id {message.id!r}: another input has a different message "
-                "with "
-                "this id in the same channel. Read them separately, or have ids derived (--column id=)."
-            )
+    then, now = instant(older.time), instant(message.time)
+    apart = None if then is None or now is None else abs(then - now)
+    clash = older.text != message.text and (apart is None or apart >= 1)
+    if message.id and not part.has_global_ids and "deleted" not in (older.kind, message.kind):
+        by_id = older.speaker_id and message.speaker_id
+        is_other = older.speaker_id != message.speaker_id if by_id else older.speaker != message.speaker
+        # The same words at the same time are the same message, though its sender was renamed.
+        clash = clash or (is_other and (older.text != message.text or apart != 0)) or (apart or 0) > 86_400
+    if clash:
+        raise InputError(
+            f"{part.source.name}: duplicate id {message.id!r}: another input has a different message with "
+            "this id in the same channel. Read them separately, or have ids derived (--column id=)."
+        )
     context.skip("repeated messages" if older.text == message.text else "earlier versions of edited messages")
     links = {name: getattr(message, name) or getattr(older, name) for name in ("reply_to", "thread_root")}
     spool.replace(key, amended(message, **links))

@@ -4,25 +4,37 @@ import codecs
 import io
 import logging
 import os
-import re
 import tempfile
 import weakref
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, TypeVar
 
 from unbraid.core.errors import InputError
 from unbraid.formats import limits
+from unbraid.formats.inputs.encodings import LEGACY, SAMPLE_BYTES, decode, encoding_of
 
 logger = logging.getLogger(__name__)
 
 HEAD_BYTES = 2**16
 BLOCK_BYTES = 2**18
-_LEGACY = "unbraid-windows-1252"
-_CONTROL_BYTES = re.compile(rb"[\x00\x05\x06\x0e\x10\x12-\x15\x17-\x1a]")
+HIDDEN = "hidden files and folders"
+_WRONG_SHAPE = (
+    LookupError,
+    TypeError,
+    AttributeError,
+    ValueError,
+    OverflowError,
+    AssertionError,
+    RecursionError,
+)
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 class Source:
@@ -50,15 +62,26 @@ class Source:
         """A reader may set this to name the channel of the messages that name none."""
         self.location: Path | None = None
         """Where the bytes lie on disk, unless they are in an archive."""
+        self.is_archived = False
+        self.left_out: Counter[str] = Counter()
+        """What a folder or archive holds besides its `files`, by the reason for leaving it out."""
+        self.encoding: str | None = None
+        """Set where it is known. Otherwise it is detected."""
         self._opener = opener
         self._bytes_read = 0
-        self._is_utf8 = True
+        self._has_warned = False
+        self._on_odd: Callable[[InputError], None] | None = None
+        self._odd_in_pass = self._odd_reported = 0
 
     @classmethod
     def on_disk(cls, name: str, location: Path) -> "Source":
         source = cls(name, lambda: location.open("rb"), location.stat().st_size)
         source.location = location
         return source
+
+    def holding(self, files: dict[str, "Source"]) -> "Source":
+        """This folder or archive with only some of its files."""
+        return Source(self.name, size=sum(file.size for file in files.values()), files=files)
 
     @property
     def where(self) -> str:
@@ -68,15 +91,39 @@ class Source:
         """An error that names this file and the place in hand."""
         return InputError(f"{self.where}: {problem}")
 
+    def odd_record(self, problem: str) -> None:
+        """Pass over the record in hand: it is reported and counted, once however many passes are made."""
+        if self._on_odd is None:
+            raise self.error(problem)
+        self._odd_in_pass += 1
+        if self._odd_in_pass > self._odd_reported:
+            self._odd_reported += 1
+            self._on_odd(self.error(problem))
+
+    def report_odd_records(self, on_odd: Callable[[InputError], None]) -> None:
+        """Until this is called, an odd record is an error."""
+        self._on_odd, self._odd_reported = on_odd, 0
+
+    def each(self, convert: Callable[[T], R | None], records: Iterable[T]) -> Iterator[R]:
+        """What `convert` makes of each record, unless that is None or the record has another shape."""
+        for record in records:
+            try:
+                result = convert(record)
+            except _WRONG_SHAPE as error:
+                self.odd_record(f"this record has an unusual shape ({_described(error)}). Mend or remove it.")
+            else:
+                if result is not None:
+                    yield result
+
     @contextmanager
     def expecting(self, format: str) -> Iterator[None]:
         """Readers trust the shape of their format. A field that is missing or of another type ends here."""
         try:
             yield
-        except (LookupError, TypeError, AttributeError, ValueError, OverflowError, AssertionError) as error:
+        except _WRONG_SHAPE as error:
             raise self.error(
-                f"this record does not have the shape of the {format} format ({type(error).__name__}: "
-                f"{str(error)[:80]}). Mend it, export the chat again, or name another --format."
+                f"this record does not have the shape of the {format} format ({_described(error)}). "
+                "Mend it, export the chat again, or name another --format."
             ) from error
 
     @property
@@ -86,35 +133,36 @@ class Source:
     @property
     def head(self) -> str:
         """The first 64 kB as text. Empty for a folder or a binary file."""
-        return self._sniffed[0]
+        return "" if self.is_binary else self._sniffed[0]
 
     @property
     def is_binary(self) -> bool:
-        return self._sniffed[1] == "binary"
+        return self._sniffed[1]
 
     def head_lines(self, count: int = 200) -> list[str]:
         """The first lines that are not blank, cut to a length that is cheap to match."""
         lines = (line[:2000].rstrip("\r") for line in self.head.split("\n"))
         return [line for line in lines if line.strip()][:count]
 
-    def blocks(self) -> Iterator[str]:
+    def blocks(self, encoding: str | None = None) -> Iterator[str]:
         """The text in pieces of any length, with its own line ends and no byte-order mark."""
-        encoding = self._sniffed[1]
-        raw = self._raw_blocks()
-        text: Iterator[str]
-        if encoding.startswith(("utf-16", "utf-32")):
-            text = codecs.iterdecode(raw, encoding, errors="replace")
-        else:
-            text = self._decoded(raw)
+        self._odd_in_pass = 0
+        text = self._decoded(encoding or self.encoding or self._detected)
         if self._sniffed[2]:
             text = (block.replace("\r", "\n") for block in text)
         return chain([next(text, "").lstrip("\ufeff")], text)
 
-    def lines(self) -> Iterator[str]:
+    def mixed_lines(self) -> Iterator[str]:
+        """The lines of a log that holds each sender's bytes as they came, in any encoding."""
+        if self.live or self.encoding or self._detected != LEGACY:
+            return self.lines()
+        return (decode(line.encode("latin-1")).lstrip("\ufeff") for line in self.lines("latin-1"))
+
+    def lines(self, encoding: str | None = None) -> Iterator[str]:
         """The lines, cut at LF or CRLF and nowhere else."""
         self.place = pending_length = 0
         pending: list[str] = []
-        for block in chain(self.blocks(), [None]):
+        for block in chain(self.blocks(encoding), [None]):
             if block is None:
                 lines = ["".join(pending)] if pending_length else []
             elif "\n" in block:
@@ -146,48 +194,49 @@ class Source:
         except OSError as error:
             raise InputError(f"{self.name}: cannot be read ({error.strerror or error}).") from error
 
-    def _raw_blocks(self) -> Iterator[bytes]:
+    def raw_blocks(self) -> Iterator[bytes]:
         with self.open() as stream:
             self._bytes_read = 0
             while block := stream.read(BLOCK_BYTES):
                 self._bytes_read += len(block)
                 yield block
 
-    def _decoded(self, blocks: Iterable[bytes]) -> Iterator[str]:
-        decoder = codecs.getincrementaldecoder("utf-8")()
-        for block in chain(blocks, [b""]):
+    def _decoded(self, encoding: str) -> Iterator[str]:
+        decoder = codecs.getincrementaldecoder(encoding)()
+        if encoding == LEGACY and not self.encoding:
+            self._warn_once("it is not UTF-8, and is read as Windows-1252. If letters come out wrong")
+        for block in chain(self.raw_blocks(), [b""]):
             try:
                 text = decoder.decode(block, final=not block)
             except UnicodeDecodeError:
-                if self._is_utf8:
-                    logger.warning(
-                        "%s: some bytes are not UTF-8 and are read as Windows-1252. "
-                        "If letters come out wrong, save the file as UTF-8.",
-                        self.name,
-                    )
-                self._is_utf8, decoder.errors = False, _LEGACY
+                self._warn_once(f"some bytes are not {encoding}, and are read as \ufffd. If letters are lost")
+                decoder.errors = "replace"
                 text = decoder.decode(block, final=not block)
             if text:
                 yield text
+
+    def _warn_once(self, problem: str) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            logger.warning("%s: %s, name its encoding with --encoding.", self.name, problem)
 
     def forget_head(self) -> None:
         """Free the sample of a file that has been read, since a folder may hold thousands."""
         self.__dict__.pop("_sniffed", None)
 
     @cached_property
-    def _sniffed(self) -> tuple[str, str, bool]:
-        """The head, the encoding, and whether lines end in a bare CR."""
+    def _detected(self) -> str:
         with self.open() as stream:
-            start = stream.read(HEAD_BYTES)
-        encoding = _wide_encoding(start)
-        if encoding:
-            head = start.decode(encoding, errors="replace")
-        elif _looks_binary(start):
-            return "", "binary", False
-        else:
-            encoding, head = "utf-8", decode(start)
+            return encoding_of(stream.read(SAMPLE_BYTES))
+
+    @cached_property
+    def _sniffed(self) -> tuple[str, bool, bool]:
+        """The head, whether it is binary, and whether lines end in a bare CR."""
+        with self.open() as stream:
+            head = stream.read(HEAD_BYTES).decode(self.encoding or self._detected, errors="replace")
+        is_binary = "\0" in head and (20 * head.count("\ufffd") > len(head) or "\0" in head[:16])
         bare_cr = "\r" in head[:-1] and "\n" not in head
-        return (head.replace("\r", "\n") if bare_cr else head).lstrip("\ufeff"), encoding, bare_cr
+        return (head.replace("\r", "\n") if bare_cr else head).lstrip("\ufeff"), is_binary, bare_cr
 
 
 class LiveSource(Source):
@@ -195,9 +244,9 @@ class LiveSource(Source):
 
     live = True
 
-    def __init__(self, name: str, lines: Iterable[bytes]) -> None:
+    def __init__(self, name: str, lines: Iterable[bytes], encoding: str | None = None) -> None:
         super().__init__(name)
-        self._arriving = (decode(line).rstrip("\r\n").lstrip("\ufeff") for line in lines)
+        self._arriving = (decode(line, encoding).rstrip("\r\n").lstrip("\ufeff") for line in lines)
         self._peeked: list[str] = []
 
     def peek(self) -> bool:
@@ -212,7 +261,7 @@ class LiveSource(Source):
     def head(self) -> str:
         return "\n".join(self._peeked)
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, encoding: str | None = None) -> Iterator[str]:
         for line in chain(self._peeked, self._arriving):
             self.place += 1
             yield line
@@ -228,34 +277,25 @@ def spooled(name: str, blocks: Iterable[bytes]) -> Source:
     return source
 
 
-def decode(data: bytes) -> str:
-    """UTF-8, with Windows-1252 for the bytes that are not: old logs change encoding from line to line."""
-    return data.decode(errors=_LEGACY)
+def container(name: str, members: Iterable[tuple[str, Source]], left_out: Counter[str]) -> Source:
+    """A folder or archive. An archive may hold several files under one path."""
+    files, uses = {}, Counter[str]()
+    for path, file in sorted(members, key=lambda member: member[0]):
+        uses[path] += 1
+        files[path if uses[path] == 1 else f"{path} ({uses[path]})"] = file
+    if not files:
+        hidden = " but hidden ones" if left_out[HIDDEN] else ""
+        raise InputError(f"{name}: there are no files in it{hidden}. Export the chat again.")
+    source = Source(name).holding(files)
+    source.left_out = left_out
+    return source
 
 
-def _as_legacy(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", errors="replace"), error.end
+def is_hidden(name: str) -> bool:
+    return name == "__MACOSX" or (name.startswith(".") and name not in (".", ".."))
 
 
-codecs.register_error(_LEGACY, _as_legacy)
-
-
-def _wide_encoding(start: bytes) -> str | None:
-    for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
-        if start.startswith("\ufeff".encode(encoding)):
-            return encoding
-    # Without a mark, UTF-16 shows by the zero byte beside each digit, space and Latin letter.
-    even, odd, quarter = start[:4096:2].count(0), start[1:4096:2].count(0), len(start[:4096]) / 8
-    if odd > quarter and even < odd / 20:
-        return "utf-16-le"
-    if even > quarter and odd < even / 20:
-        return "utf-16-be"
-    return None
-
-
-def _looks_binary(start: bytes) -> bool:
-    # A crash leaves a run of zero bytes in a log, so each run counts once.
-    controls = len(_CONTROL_BYTES.findall(re.sub(rb"\x00+", b"\x00", start[:8192])))
-    only_zeros = bool(start) and not start.strip(b"\x00")
-    return only_zeros or start.startswith(b"SQLite format 3") or controls > max(2, len(start[:8192]) / 60)
+def _described(error: Exception) -> str:
+    return (
+        f"it has no {error}"[:80] if isinstance(error, KeyError) else str(error)[:80] or type(error).__name__
+    )

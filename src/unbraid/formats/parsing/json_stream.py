@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import accumulate
 from typing import Any
@@ -20,14 +20,17 @@ _KEY = re.compile(r'"([\w. -]{1,40})"\s*:')
 _NEXT_KEY = re.compile(r'\s*+,?\s*+"([^"]*)"\s*:\s*')
 _LONGEST_TOKEN = len(r"\ud83d\ude00") + 1
 _BEFORE_OBJECT = re.compile(r"\s*,\s*(?=\{)")
+_TOO_DEEP = (
+    f"the JSON is nested beyond the limit of {limits.NESTING} levels. Check that this is a chat export."
+)
 _DEPTH_CHANGE = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
 class JsonCursor:
     """A position in a document. Enter containers with `fields` and `items`; take the rest with `value`.
 
-    Each record is parsed whole by the standard library's decoder, which is several times faster
-    than a stream of events and knows the position of a fault.
+    Each record is parsed whole by the standard library's decoder. ijson would not do: it runs half an
+    emoji into the next letter, refuses NaN, crashes on a very long number and gives no position for a fault.
     """
 
     def __init__(self, source: Source) -> None:
@@ -64,14 +67,15 @@ class JsonCursor:
                     cut = not is_closed or not self._text[error.pos :].strip()
                     raise self._broken(error.msg, error.pos, cut) from None
             except RecursionError:
-                raise _too_deep(self._source) from None
+                raise self._source.error(_TOO_DEEP) from None
             except ValueError:
                 raise self._broken("a number is too long", self._at) from None
             else:
                 # A number at the edge of the buffer may go on in the next block.
                 start = self._at
                 if end < len(self._text) - 2 or not isinstance(value, int | float) or not self._read_more():
-                    _check_nesting(self._text, start, end, self._source)
+                    if _is_too_deep(self._text, start, end):
+                        raise self._source.error(_TOO_DEEP)
                     self._at = end
                     return value
 
@@ -90,8 +94,7 @@ class JsonCursor:
 
     def records(self) -> Iterator[dict[str, Any]]:
         """The objects of the array here."""
-        for _ in self.items():
-            yield as_record(self.value(), self._source)
+        return only_records((self.value() for _ in self.items()), self._source)
 
     def items_under(self, name: str) -> Iterator[None]:
         """Stop before each item of one array in the object here, passing over the rest."""
@@ -102,8 +105,7 @@ class JsonCursor:
                 self.skip()
 
     def records_under(self, name: str) -> Iterator[dict[str, Any]]:
-        for _ in self.items_under(name):
-            yield as_record(self.value(), self._source)
+        return only_records((self.value() for _ in self.items_under(name)), self._source)
 
     def skip(self, levels: int = 3) -> None:
         """Pass over a value without holding the whole of it."""
@@ -176,7 +178,11 @@ def json_lines(source: Source) -> Iterator[Any]:
     for line in source.lines():
         if not line or line.isspace():
             continue
-        _check_nesting(line, 0, len(line), source)
+        if _is_too_deep(line, 0, len(line)):
+            if not source.live:
+                raise source.error(_TOO_DEEP)
+            source.odd_record(_TOO_DEEP)
+            continue
         try:
             value = orjson.loads(line)
         except orjson.JSONDecodeError:
@@ -186,16 +192,21 @@ def json_lines(source: Source) -> Iterator[Any]:
                 fault = (
                     f"{error.msg}: column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
                 )
-                raise source.error(
+                source.odd_record(
                     f"the line is broken or cut short, and is not JSON ({fault}). Mend or remove it."
-                ) from None
+                )
+                continue
         yield value
 
 
 def json_values(source: Source) -> Iterator[Any]:
     """The values in a file of JSON Lines or of indented objects, or the items of its one array."""
     line, _, below = source.head.lstrip().partition("\n")
-    if source.live or (below.strip() and _is_json(line)):
+    # The first line may itself be the broken one.
+    is_lines = _is_json(line) or all(
+        each.startswith("{") and _is_json(each) for each in below.split("\n", 3)[:2]
+    )
+    if source.live or (below.strip() and is_lines and line.strip() != "["):
         yield from json_lines(source)
         return
     cursor = JsonCursor(source)
@@ -205,18 +216,20 @@ def json_values(source: Source) -> Iterator[Any]:
 
 
 def json_records(source: Source) -> Iterator[dict[str, Any]]:
-    return (as_record(value, source) for value in json_values(source))
+    return only_records(json_values(source), source)
 
 
-def as_record(value: Any, source: Source) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise source.error(f"expected a JSON object and found {str(value)[:40]!r}. Mend or remove it.")
-    return value
+def only_records(values: Iterable[Any], source: Source) -> Iterator[dict[str, Any]]:
+    for value in values:
+        if isinstance(value, dict):
+            yield value
+        else:
+            source.odd_record(f"expected a JSON object and found {str(value)[:40]!r}. Mend or remove it.")
 
 
 def head_keys(source: Source) -> set[str]:
     """The keys, at any depth, in the head of a file that starts as JSON; otherwise none."""
-    return set(_KEY.findall(source.head)) if re.match(r'\s*(?:\[\s*)*\{\s*["}]', source.head) else set()
+    return set(_KEY.findall(source.head)) if re.match(r'[\s\[]*+\{\s*["}]', source.head) else set()
 
 
 def first_record(source: Source) -> dict[str, Any]:
@@ -239,17 +252,11 @@ def _is_json(line: str) -> bool:
         return False
 
 
-def _check_nesting(text: str, start: int, end: int, source: Source) -> None:
+def _is_too_deep(text: str, start: int, end: int) -> bool:
     if (
-        end - start > limits.NESTING
-        and text.count("[", start, end) + text.count("{", start, end) > limits.NESTING
+        end - start <= limits.NESTING
+        or text.count("[", start, end) + text.count("{", start, end) <= limits.NESTING
     ):
-        changes = (_DEPTH_CHANGE.get(token[0], 0) for token in _STRING_OR_BRACKET.finditer(text, start, end))
-        if any(depth > limits.NESTING for depth in accumulate(changes)):
-            raise _too_deep(source)
-
-
-def _too_deep(source: Source) -> InputError:
-    return source.error(
-        f"the JSON is nested beyond the limit of {limits.NESTING} levels. Check that this is a chat export."
-    )
+        return False
+    changes = (_DEPTH_CHANGE.get(token[0], 0) for token in _STRING_OR_BRACKET.finditer(text, start, end))
+    return any(depth > limits.NESTING for depth in accumulate(changes))

@@ -1,12 +1,14 @@
 """Messages held back, for the formats that cannot be given out in the order they are read."""
 
 import marshal
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, pairwise
 from operator import itemgetter
 from typing import Any
 
 from unbraid.core.disk_map import scratch_database
 from unbraid.core.message import Message
+from unbraid.formats.dates.times import instant
 from unbraid.formats.identity import amended, assembled, field_values
 
 HELD_BYTES = 2**26
@@ -83,3 +85,19 @@ class Spool:
         for data, id, is_root in rows:
             yield unpacked(data, thread_root=id) if is_root else unpacked(data)
         self._database.execute("DELETE FROM messages")
+
+
+def reversed_messages(messages: Iterable[Message]) -> Iterator[Message]:
+    spool = Spool()
+    for position, message in enumerate(messages):
+        spool.add(str(position), (-position, 0), message)
+    return spool.drain()
+
+
+def in_time_order(messages: Iterable[Message]) -> Iterator[Message]:
+    """For an exporter that can write one chat either way round."""
+    rest = iter(messages)
+    first = list(islice(rest, 200))
+    steps = list(pairwise(moment for message in first if (moment := instant(message.time))))
+    back, forward = sum(then > now for then, now in steps), sum(then < now for then, now in steps)
+    yield from reversed_messages(chain(first, rest)) if back > 4 * forward else chain(first, rest)

@@ -47,7 +47,7 @@ def read_rows(source: Source, header: Header, context: Context | None = None) ->
     names, delimiter, width = header.names, header.delimiter, len(header.names)
     needed = max(index for index, name in enumerate(names, 1) if name)
     # Tab-separated text often has no quoting at all, so that a quotation mark is just a character.
-    unquoted = delimiter == "\t" and not _quotes_properly(source)
+    unquoted = delimiter == "\t" and not _quotes_properly(source, width)
     padded = f"{delimiter} " in source.head.split("\n", header.line + 1)[header.line]
     rows = csv.reader(
         (line + "\n" for line in lines),
@@ -63,12 +63,12 @@ def read_rows(source: Source, header: Header, context: Context | None = None) ->
             if not "".join(row).strip():
                 pass
             elif len(row) > width and "".join(row[width:]).strip():
-                raise source.error(
+                source.odd_record(
                     f"the row has {len(row)} cells and the header {width}. "
                     f"Put double quotes around text that holds {delimiter!r}."
                 )
             elif len(row) < needed and not _lacks_only_extras(names[len(row) :]):
-                raise source.error(
+                source.odd_record(
                     f"the row has {len(row)} of the header's {width} cells, so it is broken or cut short. "
                     "Mend it, and put double quotes around text that spans lines."
                 )
@@ -91,9 +91,14 @@ def _lacks_only_extras(absent: list[str]) -> bool:
     return not {"text", "speaker", "time"} & find_columns(absent).keys()
 
 
-def _quotes_properly(source: Source) -> bool:
+def _quotes_properly(source: Source, width: int) -> bool:
+    """Not if the quoting is broken, or if a quoted cell would swallow whole rows."""
     try:
-        list(csv.reader(source.head.splitlines(keepends=True), delimiter="\t", strict=True))
+        for row in csv.reader(source.head.splitlines(keepends=True), delimiter="\t", strict=True):
+            if width > 1 and any(
+                line.count("\t") == width - 1 for cell in row for line in cell.split("\n")[1:]
+            ):
+                return not all(line.count("\t") == width - 1 for line in source.head_lines()[1:-1])
     except csv.Error as error:
         return "end of data" in str(error) and source.size > len(source.head.encode())
     return True

@@ -13,6 +13,8 @@ from unbraid.formats.dates.calendars import Calendar
 from unbraid.formats.dates.times import month_number
 from unbraid.formats.inputs.source import Source
 
+LOOSE = True
+
 _MONTH = r"[^\W\d_]{3,9}\.?"
 _UNTIMED_PREFIX = re.compile(r"([#\w][\w#.+-]*) \d{4}-\d\d-\d\d (?====)")
 _STAMP = re.compile(
@@ -89,7 +91,7 @@ def read(source: Source, context: Context) -> Iterator[Message]:
     days = _Days(source, context)
     source.title, channel = _channel_in(source.path), ""
     first_nicks: dict[str, str] = {}
-    for line in source.lines():
+    for line in source.mixed_lines():
         if not line or line.isspace():
             continue
         line = _STYLE_CODES.sub("", line)
@@ -158,7 +160,7 @@ class _Days:
     """The date of the line in hand, as far as the lines, the banners or the file's name tell it."""
 
     def __init__(self, source: Source, context: Context) -> None:
-        stamps = (_STAMP.match(line) for line in source.lines())
+        stamps = (_STAMP.match(line) for line in source.mixed_lines())
         self._calendar = Calendar(
             source, context, lambda: (s["date"] for s in stamps if s and s["date"]), guess=True
         )

@@ -9,6 +9,8 @@ from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.cues import OFFSET, offset_time, seconds
 from unbraid.formats.parsing.speakers import Speakers, looks_like_name
 
+LOOSE = True
+
 _BARE_TIME = re.compile(rf"[\[(]?({OFFSET})[\])]?")
 _TIME_FIRST = re.compile(rf"[\[(]?({OFFSET})[\])]?\s+(?:[-–]\s+)?(.+)")
 _TIME_AFTER_NAME = re.compile(rf"([^:\[(]{{1,60}}?)\s*[\[(]({OFFSET})[\])]\s?:(.*)")

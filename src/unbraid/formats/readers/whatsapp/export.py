@@ -15,6 +15,8 @@ from unbraid.formats.inputs.source import Source
 from unbraid.formats.readers.whatsapp.phrases import classify, without_marks
 from unbraid.formats.readers.whatsapp.senders import Senders
 
+LOOSE = True
+
 _END = r"(?P<end>\]\s?(?:- )?|\s[-–](?:\s|$)|: )"
 _HEADERS = (
     re.compile(rf"(?P<start>\[?)(?P<date>{DATE}){BETWEEN}(?P<clock>{CLOCK}){_END}"),

@@ -12,6 +12,8 @@ from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.spool import Spool
 from unbraid.formats.readers.zoom.headers import Header, header_in
 
+LOOSE = True
+
 # Each sender's client writes these in its own language.
 _QUOTE = r"\s?[\"“„«「'](?P<quote>(?s:.)*?)[\"”“»」']"
 _REPLY = re.compile(
