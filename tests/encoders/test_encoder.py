@@ -48,3 +48,44 @@ def test_vectors_have_meaning_and_do_not_depend_on_their_company():
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
     assert not vectors[3].any()
     np.testing.assert_array_equal(encoder.Encoder(MINILM).encode(texts[1:2])[0], vectors[1])
+
+
+WITHOUT_NETWORK = """
+import os, sys
+
+def refuse(event, _):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        os._exit(9)
+
+sys.addaudithook(refuse)
+from unbraid.cli.main import main
+main()
+"""
+
+
+@pytest.mark.usefixtures("needs_encoder")
+@pytest.mark.parametrize("place", ["UNBRAID_ENCODER", "HF_HOME", "UNBRAID_CACHE"])
+def test_a_fetched_encoder_needs_no_network_and_leaves_nothing_at_home(tmp_path, place):
+    layouts = {
+        "UNBRAID_ENCODER": "all-MiniLM-L6-v2",
+        "HF_HOME": f"hub/models--Xenova--all-MiniLM-L6-v2/snapshots/{MINILM.revision}",
+        "UNBRAID_CACHE": "encoder",  # As version 0.1 filled it.
+    }
+    for file in (MINILM.weights, MINILM.tokenizer):
+        (path := tmp_path / layouts[place] / file.path).parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(fetching.fetch(MINILM, file))
+    (home := tmp_path / "home").mkdir()
+    command = [sys.executable, "-c", WITHOUT_NETWORK, "analyze", EXAMPLE, "--model", "default"]
+    result = subprocess.run(
+        command, env={"HOME": str(home), place: str(tmp_path)}, capture_output=True, check=False
+    )
+    assert (result.returncode, list(home.iterdir())) == (0, [])
+
+
+def test_a_worker_switches_telemetry_off_for_itself():
+    script = "import os, unbraid.engine.executors.processes; print(*os.environ.items())"
+    printed = subprocess.run(
+        [sys.executable, "-c", script], env={}, capture_output=True, text=True, check=True
+    )
+    assert "('ORT_DISABLE_TELEMETRY', '1')" in printed.stdout
+    assert "('HF_HUB_DISABLE_TELEMETRY', '1')" in printed.stdout
