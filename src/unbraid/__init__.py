@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from unbraid.api.analysis import load as load
     from unbraid.api.analyzing import analyze as analyze
     from unbraid.api.analyzing import stream as stream
+    from unbraid.api.indexing import index as index
+    from unbraid.api.indexing import pseudonymise as pseudonymise
+    from unbraid.archive.archive import Archive as Archive
+    from unbraid.archive.results import Hit as Hit
     from unbraid.core.errors import InputError as InputError
     from unbraid.core.errors import ModelError as ModelError
     from unbraid.core.errors import UnbraidError as UnbraidError
@@ -38,6 +42,8 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 _EXPORTS = {
     "Analysis": "unbraid.api.analysis",
     "AnalyzedMessage": "unbraid.core.message",
+    "Archive": "unbraid.archive.archive",
+    "Hit": "unbraid.archive.results",
     "Follower": "unbraid.engine.live.follower",
     "Chunk": "unbraid.answers.chunks.chunking",
     "Digest": "unbraid.answers.digest.content",
@@ -50,6 +56,8 @@ _EXPORTS = {
     "UnbraidError": "unbraid.core.errors",
     "adapt": "unbraid.api.adapting",
     "analyze": "unbraid.api.analyzing",
+    "index": "unbraid.api.indexing",
+    "pseudonymise": "unbraid.api.indexing",
     "list_models": "unbraid.models.catalogue",
     "load": "unbraid.api.analysis",
     "load_model": "unbraid.models.loading",

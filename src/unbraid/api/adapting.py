@@ -32,9 +32,10 @@ def adapt(
     """
     require_extra("train", "Adapting a model", "torch", "onnx")
     from unbraid.training.adapting import tuning
-    from unbraid.training.adapting.corrections import read_corrections
+    from unbraid.training.adapting.corrections import archived_corrections, read_corrections
     from unbraid.training.adapting.labels import label_channels
 
     corrections = read_corrections(Path(links)) if links else []
-    channels = label_channels(source if isinstance(source, Reading) else read(source), corrections)
+    reading = source if isinstance(source, Reading) else read(source)
+    channels = label_channels(reading, archived_corrections(reading) + corrections)
     return tuning.adapt(channels, Path(output), base=str(model), seed=seed, max_steps=max_steps)

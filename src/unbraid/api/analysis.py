@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unbraid.answers.threads import Thread, group_threads
+from unbraid.archive.reading import ArchivedRecords
 from unbraid.core.errors import require_extra
 from unbraid.core.files import open_output
 from unbraid.core.message import AnalyzedMessage
+from unbraid.formats.archive_file import is_archive
 from unbraid.outputs import summaries
 from unbraid.outputs.forms import choose_analysis_form, write_records
 from unbraid.outputs.stored import read_records
@@ -87,5 +89,8 @@ class Analysis:
 
 
 def load(path: str | Path) -> Analysis:
-    """The analysis that `unbraid analyze -o` or `unbraid follow` stored in JSON Lines, CSV or Parquet."""
-    return Analysis(read_records(path))
+    """The analysis that `unbraid analyze -o` or `unbraid follow` stored in JSON Lines, CSV or Parquet.
+
+    An archive gives its records too.
+    """
+    return Analysis(ArchivedRecords(path) if is_archive(path) else read_records(path))

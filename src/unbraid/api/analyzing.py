@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from unbraid.api.analysis import Analysis
+from unbraid.archive.reading import archived_records
 from unbraid.core.message import AnalyzedMessage
 from unbraid.engine.options import AnalysisOptions, ModelChoice
 from unbraid.formats import Reading, read
@@ -52,4 +53,6 @@ def stream(
 
 def _records(source: Any, settings: AnalysisOptions) -> Iterator[AnalyzedMessage]:
     messages = source if isinstance(source, Reading) else read(source)
+    if stored := archived_records(messages, settings):
+        return iter(stored)
     return settings.load().run(messages)

@@ -28,13 +28,13 @@ def adapt(
     """Tune a model to your own chat, from its native replies and threads."""
     require_extra("train", "Adapting a model", "torch", "safetensors", "onnx")
     from unbraid.training.adapting import tuning
-    from unbraid.training.adapting.corrections import read_corrections
+    from unbraid.training.adapting.corrections import archived_corrections, read_corrections
     from unbraid.training.adapting.labels import label_channels
 
     corrections = read_corrections(links) if links else []
     reading = inputs.read()
     with tracked(reading, reading) as messages:
-        channels = label_channels(messages, corrections)
+        channels = label_channels(messages, archived_corrections(reading) + corrections)
     _report(tuning.adapt(channels, output, base=model, seed=seed, max_steps=max_steps))
 
 

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from unbraid.cli.options import Inputs, ModelOptions, Output
+from unbraid.cli.options import Inputs, ModelOptions, Output, Pseudonymise
 from unbraid.cli.running import Placement, analyzed
 from unbraid.core.files import open_output
 from unbraid.outputs.forms import choose_analysis_form, write_records
@@ -23,6 +23,7 @@ def analyze(
         str,
         Option(metavar="ROWS", help="What a row is in jsonl, csv or parquet: messages, threads or links."),
     ] = "messages",
+    pseudonymise: Pseudonymise = False,
 ) -> None:
     """Find threads, relations and topics.
 
@@ -30,5 +31,8 @@ def analyze(
     when the command is given again.
     """
     form = choose_analysis_form(to, output, table)
-    with analyzed(inputs, models, output, placement) as records, open_output(output) as file:
+    with (
+        analyzed(inputs, models, output, placement, pseudonymise=pseudonymise) as records,
+        open_output(output) as file,
+    ):
         write_records(records, file, form, table)

@@ -20,6 +20,10 @@ def follow(
         str, Argument(metavar="FILE|-", help="An IRC log or JSON Lines; - for standard input.")
     ],
     models: ModelOptions,
+    output: Annotated[
+        Path | None,
+        Option("-o", "--output", metavar="ARCHIVE", readable=False, help="Add to this archive instead."),
+    ] = None,
     until_end: Annotated[
         bool, Option("--until-end", help="Stop at the end of the file, with the records that analyze gives.")
     ] = False,
@@ -33,7 +37,7 @@ def follow(
     column: Columns = None,
     encoding: Encoding = None,
 ) -> None:
-    """Write JSON Lines as a log grows.
+    """Write JSON Lines, or add to an archive, as a log grows.
 
     A message's record is final once 40 more have followed it in its channel, or after the quiet time.
     Ctrl-C writes the records that are still waiting, and stops.
@@ -51,7 +55,14 @@ def follow(
         columns=column_names(column),
         encoding=encoding,
     )
-    if until_end and not provisional and source != "-" and Path(source).is_file():
+    if output is not None:
+        from unbraid.archive.importing.following import follow_into
+
+        if provisional:
+            raise InputError("An archive revises its records itself. Leave out --provisional, or -o.")
+        with _stop_on_signals() as stop:
+            log.info("%s", follow_into(output, arrivals(reading, stop), models.settings()))
+    elif until_end and not provisional and source != "-" and Path(source).is_file():
         # There is nothing to wait for, so every core can work.
         write_jsonl(models.settings().load().run(reading), sys.stdout)
     else:

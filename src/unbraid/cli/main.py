@@ -25,8 +25,14 @@ from unbraid.text.escaping import for_terminal
 COMMANDS = {
     "Everyday": [
         "analyze",
+        "index",
+        "search",
         "questions",
         "digest",
+    ],
+    "Archives": [
+        "status",
+        "forget",
     ],
     "For programs": [
         "chunks",

@@ -43,6 +43,13 @@ Staff = Annotated[
     list[str] | None,
     Option("--staff", metavar="NAME", help="A speaker whose questions are not requests. May repeat."),
 ]
+ArchivePath = Annotated[
+    Path, Argument(metavar="ARCHIVE", readable=False, help="An archive that `unbraid index` made.")
+]
+Pseudonymise = Annotated[
+    bool,
+    Option("--pseudonymise", "--pseudonymize", help="Replace people's names, in the text too, with numbers."),
+]
 Device = Annotated[str, Option(metavar="NAME", help="Where the encoder runs: cpu or cuda.")]
 
 

@@ -41,6 +41,20 @@ def tracked(items: Iterable[T], reading: Measured) -> Iterator[Iterator[T]]:
     log.info("%s", reading.summary)
 
 
+@contextmanager
+def counted() -> Iterator[Callable[[int, int], None] | None]:
+    """On a terminal, a function that shows how many messages are done, and of how many."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    with _bar() as bar:
+        task = bar.add_task("Reading", total=None)
+        bar.refresh()
+        yield lambda done, total: bar.update(
+            task, completed=done, total=total, description=f"{done:,} of {total:,} messages", refresh=True
+        )
+
+
 def _bar() -> "Progress":
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn

@@ -35,28 +35,35 @@ class Placement:
 
 @contextmanager
 def analyzed(
-    inputs: Inputs, models: ModelOptions, output: Path | None = None, placement: Placement | None = None
+    inputs: Inputs,
+    models: ModelOptions,
+    output: Path | None = None,
+    placement: Placement | None = None,
+    *,
+    pseudonymise: bool = False,
 ) -> Iterator[Iterator[AnalyzedMessage]]:
     """The records of the inputs, with progress meanwhile and a summary afterwards.
 
-    A saved analysis is used as it is, unless a model is named.
+    An archive or a saved analysis is used as it is, unless another model is named.
 
     Use it as `with analyzed(inputs, models, output) as records, open_output(output) as file`: the notes
     that let an interrupted run resume are then removed only once the output is in place.
     """
+    from unbraid.archive.reading import archived_records
     from unbraid.engine.executors.processes import decide_in_processes, gains_from_forking
     from unbraid.engine.resuming import Journal
+    from unbraid.formats.pseudonyms import pseudonymised
 
     placement = placement or Placement()
     if placement.workers and placement.scheduler:
         raise UnbraidError("--workers starts local workers and --scheduler uses running ones. Give only one.")
     refuse_overwriting(output, inputs.paths)
     settings = models.settings()
-    if stored := _stored(inputs, models):
-        with tracked(stored, stored) as kept:
-            yield kept
-        return
     reading = inputs.read()
+    if stored := archived_records(reading, settings) or _stored(inputs, models):
+        with tracked(stored, stored) as kept:
+            yield pseudonymised(kept) if pseudonymise else kept
+        return
     # With a scheduler, only the workers need the GPU.
     pipeline = (replace(settings, device="cpu") if placement.scheduler else settings).load()
     settings = settings.pinned_to(pipeline)
@@ -72,7 +79,9 @@ def analyzed(
             decider = partial(decide_in_processes, pipeline)
         if output is not None and is_replaceable(output):
             decider = stack.enter_context(Journal(output, settings.fingerprint(), decider))
-        records = stack.enter_context(closing(pipeline.run(reading, decider)))
+        records = stack.enter_context(
+            closing(pipeline.run(pseudonymised(reading) if pseudonymise else reading, decider))
+        )
         yield stack.enter_context(tracked(records, reading))
 
 

@@ -38,7 +38,7 @@ class AnalyzedMessage(Message):
 
     parent: str | None = None
     """The id of the message that this one responds to; None where it starts a thread."""
-    source: Literal["native", "inferred"] | None = None
+    source: Literal["native", "inferred", "corrected"] | None = None
     confidence: float | None = None
     """The probability that `parent` is right; 1 for a native link."""
     relation: str | None = None

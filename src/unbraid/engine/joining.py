@@ -107,6 +107,42 @@ class Joiner:
         return known
 
 
+class Past(Protocol):
+    """The records of a channel up to some message, wherever they are stored."""
+
+    def thread_of(self, id: str) -> str | None:
+        """The thread of that message, or else of the first one that referred to it."""
+
+    def latest_in(self, thread: str) -> tuple[str, str] | None:
+        """The thread's latest message, and that message's topic."""
+
+    def conversation(self) -> str | None:
+        """The channel's one thread, if it is a single conversation."""
+
+
+class Recalled:
+    """A memory with which a joiner takes up one channel in the middle."""
+
+    def __init__(self, channel: str, past: Past) -> None:
+        self._prefix = 1 + len(f"{len(channel)}:{channel}")
+        self._past = past
+        self._known: dict[str, str | None] = {}
+
+    def get(self, key: str) -> str | None:
+        if key not in self._known:
+            self._known[key] = self._recall(key[0], key[self._prefix :])
+        return self._known[key]
+
+    def __setitem__(self, key: str, value: str) -> None:
+        self._known[key] = value
+
+    def _recall(self, kind: str, id: str) -> str | None:
+        if kind == "t":
+            latest = self._past.latest_in(id)
+            return _pack(*latest) if latest else None
+        return self._past.thread_of(id) if kind == "m" else self._past.conversation()
+
+
 class _Overlay:
     def __init__(self, below: Memory) -> None:
         self._below = below

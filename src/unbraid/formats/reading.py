@@ -23,8 +23,15 @@ from unbraid.formats.registry import reader_named
 class Reading:
     """Messages, read as they are asked for. Iterating again reads the files again."""
 
-    def __init__(self, find_inputs: Callable[[Context], list[Input]], options: ReadOptions) -> None:
+    def __init__(
+        self,
+        find_inputs: Callable[[Context], list[Input]],
+        options: ReadOptions,
+        paths: Iterable[str | os.PathLike[str]] = (),
+    ) -> None:
         _check(options)
+        self.options = options
+        self.paths = [os.fspath(path) for path in paths]
         self._find_inputs = find_inputs
         self._context = Context(options)
         self._sources: list[Source] = []
@@ -117,7 +124,7 @@ def read(
         encoding=encoding,
     )
     if isinstance(source, str | os.PathLike):
-        return Reading(from_paths([source]), options)
+        return Reading(from_paths([source]), options, [source])
     if hasattr(source, "columns"):
         return Reading(from_memory(source), options)
     if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable) or hasattr(source, "read"):
@@ -130,7 +137,8 @@ def read(
     if items is source:
         source = chain([] if first is None else [first], items)
     if isinstance(first, str | os.PathLike):
-        return Reading(from_paths(list(source)), options)
+        paths = list(source)
+        return Reading(from_paths(paths), options, paths)
     return Reading(from_memory(source), options)
 
 

@@ -35,6 +35,10 @@ class Model:
         """Task `threads`: the band of a tangled chat."""
         raise NotImplementedError
 
+    def sentence_vectors(self, window: Window) -> Floats:
+        """What `encoder` made of each message of the core. Ask straight after the tasks, and it is free."""
+        raise NotImplementedError
+
     def parse(self, window: Window) -> Floats:
         """Task `relations`: the band of a single conversation."""
         raise NotImplementedError

@@ -7,6 +7,7 @@ from typing import Any
 
 from unbraid.core.errors import InputError
 from unbraid.core.message import Message
+from unbraid.formats.archive_file import is_archive, read_archive
 from unbraid.formats.context import Context
 from unbraid.formats.inputs.claims import Input, generic_format, proven_format, why_unreadable
 from unbraid.formats.inputs.folders import inputs_within
@@ -24,7 +25,13 @@ FindInputs = Callable[[Context], list[Input]]
 
 def from_paths(paths: list[str | os.PathLike[str]]) -> FindInputs:
     opened = cache(open_source)  # Standard input can be copied only once.
-    return lambda context: [each for path in paths for each in _inputs(opened(os.fspath(path)), context)]
+
+    def inputs_at(path: str, context: Context) -> list[Input]:
+        if is_archive(path):
+            return [Input(Source(path), "archive", read_archive)]
+        return _inputs(opened(path), context)
+
+    return lambda context: [each for path in paths for each in inputs_at(os.fspath(path), context)]
 
 
 def from_memory(items: Any) -> FindInputs:

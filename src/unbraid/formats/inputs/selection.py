@@ -19,9 +19,9 @@ _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 class Selection:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._span = _span(context.options.since)
-        self._since = None if self._span else _bound("--since", context.options.since, time.min)
-        self._until = _bound("--until", context.options.until, time.max)
+        self._span = date_span(context.options.since)
+        self._since = None if self._span else date_bound("--since", context.options.since, time.min)
+        self._until = date_bound("--until", context.options.until, time.max)
         if self._since and self._until and _before(self._until, self._since):
             raise InputError("--since is later than --until. Swap them.")
 
@@ -85,12 +85,12 @@ class Selection:
             raise InputError(f"{inputs}: the messages have no dates. Leave out --since and --until.")
 
 
-def _span(value: str | date | None) -> timedelta | None:
+def date_span(value: str | date | None) -> timedelta | None:
     match = _SPAN.fullmatch(value.strip().lower()) if isinstance(value, str) else None
     return timedelta(**{_UNITS[match[2]]: int(match[1])}) if match else None
 
 
-def _bound(flag: str, value: str | date | None, clock: time) -> datetime | None:
+def date_bound(flag: str, value: str | date | None, clock: time) -> datetime | None:
     """A date alone stands for the whole of that day."""
     if value is None or isinstance(value, datetime):
         return value

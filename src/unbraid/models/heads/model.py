@@ -21,6 +21,7 @@ from unbraid.models.heads.relations.labelling import label_links
 from unbraid.models.heads.schema import checked_heads
 from unbraid.models.heads.threads.linking import Extras, Linker
 from unbraid.models.heads.topics.segmenting import find_boundaries
+from unbraid.text.words import encoder_text
 
 KIND = "heads"
 PROJECTION, PROJECTION_FILE = "projection", "projection.npy"
@@ -66,6 +67,10 @@ class Heads(Model):
         band[:, 0] = chat.kinds == "system"
         band[spoken[rows], distances] = compact[rows, steps]
         return band
+
+    def sentence_vectors(self, window: Window) -> Floats:
+        assert self.embed is not None
+        return self.embed(list(map(encoder_text, self._chat(window).texts[window.start : window.stop])))
 
     def parse(self, window: Window) -> Floats:
         allowed = NativeLinks.of(window.messages).allowed(self.parser.width)

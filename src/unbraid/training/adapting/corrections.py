@@ -7,6 +7,9 @@ from typing import Any
 
 import orjson
 
+from unbraid.archive.reading import corrected_records
+from unbraid.formats import Reading
+from unbraid.formats.archive_file import is_archive
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.table import find_header, read_rows
 from unbraid.text.escaping import from_spreadsheet
@@ -38,6 +41,15 @@ def read_corrections(path: Path) -> list[Correction]:
     if not corrections:
         raise source.error(f"there are no links in it. {_SHAPE}")
     return corrections
+
+
+def archived_corrections(reading: Reading) -> list[Correction]:
+    """The links that readers corrected in the archives among the inputs."""
+    return [
+        Correction(record.id, record.parent, record.channel, path)
+        for path in filter(is_archive, reading.paths)
+        for record in corrected_records(path, reading.options)
+    ]
 
 
 def _rows(source: Source) -> Iterator[dict[str, Any]]:

@@ -1,0 +1,1 @@
+"""A lasting store of analysed chat, which grows by imports and can be searched."""

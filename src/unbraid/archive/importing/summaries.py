@@ -1,0 +1,68 @@
+"""Bring the tables of threads, topics, passages and requests up to date with the records."""
+
+from collections.abc import Iterable
+
+from unbraid.answers.threads import Thread
+from unbraid.archive.importing.linking import Touched, relink
+from unbraid.archive.importing.requests import refresh_requests
+from unbraid.archive.search.passages import refresh_passages
+from unbraid.archive.store.database import Connection, as_json
+from unbraid.archive.store.rows import Row, select_rows
+from unbraid.formats.dates.times import instant
+
+_NAMED_SPEAKERS = 5
+
+
+def refresh(database: Connection, channel: str, changed: Iterable[range], *, rewritten: bool) -> None:
+    summarise(database, channel, relink(database, channel, changed, rewritten=rewritten))
+
+
+def summarise(database: Connection, channel: str, touched: Touched) -> None:
+    for id, since in touched.threads.items():
+        rows = list(select_rows(database, "channel = ? AND thread = ? ORDER BY position", channel, id))
+        spoken = [row for row in rows if row.record.kind != "system"]
+        _refresh_thread(database, channel, id, rows if spoken else [], since)
+        refresh_passages(database, channel, id, spoken, touched.keys)
+    refresh_requests(database, channel, touched.threads)
+
+
+def count_days(database: Connection, channel: str, positions: range, sign: int) -> None:
+    """Add a stretch of messages to the counts by day, or with a sign of -1 take it out."""
+    database.execute(
+        "INSERT INTO days SELECT channel, substr(time, 1, 10), count(*) * ? FROM messages "
+        "WHERE channel = ? AND position >= ? AND position < ? AND instant IS NOT NULL AND kind != 'system' "
+        "GROUP BY 2 ON CONFLICT DO UPDATE SET messages = messages + excluded.messages",
+        (sign, channel, positions.start, positions.stop),
+    )
+
+
+def _refresh_thread(database: Connection, channel: str, id: str, rows: list[Row], since: int) -> None:
+    query = "SELECT id, size, title FROM topics WHERE channel = ? AND thread = ?"
+    titles = {(topic, size): title for topic, size, title in database.execute(query, (channel, id))}
+    database.execute("DELETE FROM topics WHERE channel = ? AND thread = ?", (channel, id))
+    database.execute("DELETE FROM threads WHERE channel = ? AND id = ?", (channel, id))
+    if not rows:
+        return
+    thread = Thread(id, [row.record for row in rows])
+    speakers = list(dict.fromkeys(m.speaker for m in thread.messages if m.speaker and m.kind != "system"))
+    times = [message.time for message in thread.messages if message.time] or [None]
+    database.execute(
+        "INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            *(channel, id, thread.title, len(rows), len(speakers), as_json(speakers[:_NAMED_SPEAKERS])),
+            *(times[0], times[-1], instant(times[0]), instant(times[-1])),
+            next((message.permalink for message in thread.messages if message.permalink), None),
+        ),
+    )
+    changed = {row.record.topic for row in rows if row.position >= since}
+    for number, topic in enumerate(thread.topics):
+        size = len(topic.messages)
+        known = (
+            thread.title
+            if size == len(rows)
+            else None
+            if topic.id in changed
+            else titles.get((topic.id, size))
+        )
+        values = (channel, id, number, topic.id, known or topic.title, size)
+        database.execute("INSERT INTO topics VALUES (?, ?, ?, ?, ?, ?)", values)

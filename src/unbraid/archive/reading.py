@@ -1,0 +1,107 @@
+"""An archive as the input of a command, which then has nothing to analyse."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+from unbraid.archive.importing.models import completed, stored_options
+from unbraid.archive.store.database import Connection, Database, scalar
+from unbraid.archive.store.filters import Filters
+from unbraid.archive.store.rows import channel_names, extent, select_rows
+from unbraid.core.errors import InputError
+from unbraid.core.message import AnalyzedMessage
+from unbraid.engine.options import AnalysisOptions
+from unbraid.formats import Context, Reading, ReadOptions
+from unbraid.formats.archive_file import is_archive
+from unbraid.formats.dates.times import instant
+from unbraid.formats.inputs.selection import Selection
+
+log = logging.getLogger(__name__)
+
+_ANY_ZONE = 2 * 86_400
+
+
+class ArchivedRecords:
+    """Like a `Reading`, with the channels and dates that were asked for."""
+
+    progress = None
+
+    def __init__(self, path: str | os.PathLike[str], options: ReadOptions | None = None) -> None:
+        self._path = Path(path)
+        self._context = Context(options or ReadOptions())
+        self.summary = self._context.summary
+        self.summary.formats["archive"] = 1
+
+    def __iter__(self) -> Iterator[AnalyzedMessage]:
+        with closing(Database(self._path)) as file, file.reading() as database:
+            for record in Selection(self._context).apply(self._candidates(database), str(self._path)):
+                self.summary.messages += 1
+                self.summary.channels[record.channel] += 1
+                yield cast(AnalyzedMessage, record)
+            if scalar(database, "SELECT 1 FROM windows WHERE digest IS NULL"):
+                log.warning("An import into %s is unfinished. If none is running, run it again.", self._path)
+        options = self._context.options
+        if not self.summary.messages and (options.channels or options.since or options.until):
+            raise InputError(f"{self._path}: no messages were found. Widen --channel, --since or --until.")
+
+    def _candidates(self, database: Connection) -> Iterator[AnalyzedMessage]:
+        """Without what is plainly not wanted, so that a recent week of a long archive comes quickly."""
+        context = self._context
+        for channel in channel_names(database):
+            context.known_channels.add(channel)
+            if not context.wants(channel):
+                continue
+            start = extent(database, channel).start
+            since, _ = Filters(channel, since=context.options.since, until=context.options.until).dates(
+                database
+            )
+            if since and (moment := instant(since.isoformat())) is not None:
+                start = _first_since(database, channel, moment - _ANY_ZONE, start)
+            clauses = "channel = ? AND position >= ? ORDER BY position"
+            yield from (row.record for row in select_rows(database, clauses, channel, start))
+
+
+def archived_records(reading: Reading, asked: AnalysisOptions) -> ArchivedRecords | None:
+    """None unless the input is one archive, and no other analysis than its own is asked for."""
+    if len(reading.paths) != 1 or not is_archive(reading.paths[0]):
+        return None
+    with closing(Database(Path(reading.paths[0]))) as file, file.reading() as database:
+        stored = stored_options(database)
+    if stored is not None:
+        if [_resolved(model) for model in asked.models] == [_resolved(model) for model in stored.models]:
+            asked = replace(asked, models=())
+        if replace(completed(asked, stored), device=stored.device) != stored:
+            log.info("Analysing again with the options given. The archive is not changed.")
+            return None
+    return ArchivedRecords(reading.paths[0], reading.options)
+
+
+def corrected_records(path: str, options: ReadOptions) -> list[AnalyzedMessage]:
+    """The records whose link a reader has set, where both ends are among those asked for."""
+    corrected, ids = [], set()
+    for record in ArchivedRecords(path, options):
+        ids.add((record.channel, record.id))
+        if record.source == "corrected" and (record.parent is None or (record.channel, record.parent) in ids):
+            corrected.append(record)
+    return corrected
+
+
+def _first_since(database: Connection, channel: str, moment: float, otherwise: int) -> int:
+    """Where the earliest thread begins that goes on until that moment."""
+    query = (
+        "SELECT min((SELECT min(position) FROM messages WHERE channel = ?1 AND thread = threads.id)) "
+        "FROM threads WHERE channel = ?1 AND last_instant >= ?2"
+    )
+    found = scalar(database, query, channel, moment)
+    if found is None and scalar(database, "SELECT 1 FROM days WHERE channel = ?", channel):
+        return extent(database, channel).stop - 1
+    return otherwise if found is None else found
+
+
+def _resolved(model: object) -> str:
+    name = getattr(model, "name", model) if not isinstance(model, os.PathLike) else model
+    return str(Path(str(name)).resolve())

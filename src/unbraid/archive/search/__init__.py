@@ -1,0 +1,1 @@
+"""Finding conversations by their words and their meaning."""
