@@ -33,7 +33,14 @@ def percentile_interval(
 
 
 def f1_intervals(logs: Sequence[TangledLog], predicted: Sequence[Parents]) -> dict[str, tuple[float, float]]:
-    """Percentile 95% intervals from resampling gold conversations, whose messages stand or fall together.
+    """Percentile 95% intervals from resampling gold conversations, whose messages stand or fall together."""
+    return {
+        f"{key}_interval": _interval(counts) for key, counts in conversation_counts(logs, predicted).items()
+    }
+
+
+def conversation_counts(logs: Sequence[TangledLog], predicted: Sequence[Parents]) -> dict[str, Ints]:
+    """For each F1 that the labels allow, its three counts in each gold conversation.
 
     A predicted conversation goes with the gold conversation of its first message.
     """
@@ -43,8 +50,8 @@ def f1_intervals(logs: Sequence[TangledLog], predicted: Sequence[Parents]) -> di
         exact.append(_by_conversation(exact_counts(gold, found), gold))
         if log.parents:
             links.append(_by_conversation(link_counts(log, parents), gold))
-    counts = {"link_f1_interval": links, "exact_f1_interval": exact}
-    return {key: _interval(np.concatenate(parts)) for key, parts in counts.items() if len(parts) == len(logs)}
+    counts = {"link_f1": links, "exact_f1": exact}
+    return {key: np.concatenate(parts) for key, parts in counts.items() if len(parts) == len(logs)}
 
 
 def _by_conversation(counts: Ints, conversation: Ints) -> Ints:

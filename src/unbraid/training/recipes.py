@@ -14,8 +14,10 @@ RECIPES = {
     "stac-parser": "unbraid.training.heads.recipe:train",
     "structural": "unbraid.research.papers.structural.recipe:train",
     "structural-small": "unbraid.research.papers.structural.recipe:train",
+    "structural-cached": "unbraid.research.papers.structural.recipe:train",
     "mutual": "unbraid.research.papers.mutual.recipe:train",
     "mutual-small": "unbraid.research.papers.mutual.recipe:train",
+    "mutual-bart": "unbraid.research.papers.mutual.recipe:train",
     "mutual-plus": "unbraid.research.papers.mutual.plus.recipe:train",
 }
 """Each names a function that takes a `Run` and returns the `ModelFolder` that it wrote."""

@@ -14,7 +14,9 @@ Folder = Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folde
 
 
 def ablation(
-    recipe: Annotated[str, Argument(metavar="RECIPE", help="structural or structural-small.")],
+    recipe: Annotated[
+        str, Argument(metavar="RECIPE", help="structural, structural-small or structural-cached.")
+    ],
     data: Data,
     output: Folder,
     row: Annotated[
@@ -25,23 +27,26 @@ def ablation(
             "3-layers. May repeat.",
         ),
     ] = None,
+    seeds: Annotated[int, Option(min=1, metavar="N", help="Train with this many seeds, from --seed.")] = 1,
+    split: Annotated[str, Option(metavar="NAME", help="dev or test.")] = "dev",
     max_steps: MaxSteps = None,
     seed: Seed = 42,
     device: Device = "cpu",
     overrides: Overrides = None,
     json: Json = False,
 ) -> None:
-    """Train the structural model with parts left out, and score each on dev.
+    """Train the structural model with parts left out, and score each.
 
     Run the same command again to resume, or to print the table once more.
     """
     require_extra("train", "The ablation", "torch", "transformers", "safetensors")
     from unbraid.cli.research.study import show
-    from unbraid.research.papers.structural.ablation import ROWS, ablate
+    from unbraid.research.papers.structural.ablation import ablate
+    from unbraid.research.papers.structural.settings import ROWS
     from unbraid.training.fitting.run import Run
 
     run = Run(recipe, data, output, max_steps, seed, device, parse_overrides(overrides))
-    show([ablate(run, row or list(ROWS))], json)
+    show(ablate(run, row or list(ROWS), seeds, split), json)
 
 
 def application(

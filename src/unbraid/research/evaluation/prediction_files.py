@@ -54,11 +54,12 @@ def write_predictions(
         print(orjson.dumps(line).decode(), file=file)
 
 
-def write_graph(file: TextIO, items: Items, predictions: Sequence[Any]) -> None:
-    """Links for the IRC corpus's own scorer, which has no place for confidences."""
+def write_graph(file: TextIO, items: Items, predictions: Sequence[Any], reply_first: bool = False) -> None:
+    """Links for the IRC corpus's own scorer, which has no place for confidences and takes either order."""
     for item, linking in zip(items, predictions, strict=True):
         for parent, reply, *_ in LINKS.encode(linking):
-            print(f"{item.name}:{parent} {reply} -", file=file)
+            first, second = (reply, parent) if reply_first else (parent, reply)
+            print(f"{item.name}:{first} {second} -", file=file)
 
 
 def read_predictions(path: Path, codec: Codec[P], items: Items, about: Mapping[str, Any]) -> list[P]:

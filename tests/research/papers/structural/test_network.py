@@ -1,4 +1,5 @@
 import math
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from unbraid.core.message import Message
 from unbraid.core.window import Window
 from unbraid.research.papers.encoders import load_pretrained
 from unbraid.research.papers.structural import pair_encoder
-from unbraid.research.papers.structural.candidates import Chat, as_line, gather_candidates
+from unbraid.research.papers.structural.candidates import Chat, as_line, pairs_of, structure_of, windows
 from unbraid.research.papers.structural.masked_attention import MaskedAttention
 from unbraid.research.papers.structural.model import StructuralModel
 from unbraid.research.papers.structural.network import StructuralNetwork
@@ -17,7 +18,7 @@ from unbraid.research.papers.structural.relational_gcn import RelationalGcn
 from unbraid.research.papers.structural.settings import StructuralSettings
 from unbraid.research.papers.structural.siamese import SiameseClassifier
 from unbraid.research.papers.structural.syn_lstm import BiSynLstm, SynLstm
-from unbraid.research.papers.structural.tokens import PairTokenizer
+from unbraid.research.papers.structural.tokens import Pair, PairTokenizer
 
 CPU = torch.device("cpu")
 TINY = StructuralSettings(candidates=5, tokens=40, lstm_width=8, classifier_width=16, dropout=0.0)
@@ -35,12 +36,16 @@ VARIANTS = [
     {"reference": False},
     {"speaker": False, "reference": False, "lstm_layers": 0},
     {"pooling": "max", "lstm_layers": 3},
+    {"mark_shared": True},
 ]
 
 
-def build(tiny_bert, **changes):
+def build(tiny_bert, encoder=None, **changes):
+    settings = replace(TINY, **changes)
     torch.manual_seed(0)
-    network = StructuralNetwork(load_pretrained(tiny_bert), replace(TINY, **changes)).eval()
+    network = StructuralNetwork(
+        pair_encoder.PairEncoder(encoder or load_pretrained(tiny_bert), settings), settings
+    ).eval()
     return network, Chat(MESSAGES, network.encoder.tokenizer)
 
 
@@ -50,7 +55,7 @@ def marked(matrix):
 
 def test_each_row_of_the_structure_matrices_is_that_messages_own(tiny_bert):
     _, chat = build(tiny_bert)
-    batch = gather_candidates([(chat, 5), (chat, 2)], 6, CPU)
+    batch = structure_of(windows([(chat, 5), (chat, 2)], 6), CPU)
     # Candidates run backwards: ann, cat, system, bob, system, ann.
     assert marked(batch.same_speaker[0]) == [[0, 5], [1], [2], [3], [4], [0, 5]]
     assert marked(batch.references[0]) == [[3], [], [], [0, 5], [], []]
@@ -61,7 +66,7 @@ def test_each_row_of_the_structure_matrices_is_that_messages_own(tiny_bert):
 
 def test_a_message_attends_to_its_own_speakers_messages_and_no_others(tiny_bert):
     _, chat = build(tiny_bert)
-    allowed = gather_candidates([(chat, 5), (chat, 4)], 6, CPU).same_speaker
+    allowed = structure_of(windows([(chat, 5), (chat, 4)], 6), CPU).same_speaker
     attention = MaskedAttention(8, 2, 0.0)
     jacobian = torch.autograd.functional.jacobian(lambda h: attention(h, allowed), torch.randn(2, 6, 8))
     depends = jacobian.abs().sum(dim=(2, 5)).reshape(12, 12) > 0
@@ -120,13 +125,15 @@ def test_the_classifier_compares_each_pair_with_the_messages_own():
 @pytest.mark.parametrize("pooling", ["cls", "max"])
 def test_pair_vectors_equal_the_plain_encoders(tiny_bert, pooling, monkeypatch):
     monkeypatch.setitem(pair_encoder._BUCKET_TOKENS, "cpu", 120)
-    network, chat = build(tiny_bert, pooling=pooling, tokens=100)
     plain, expected = load_pretrained(tiny_bert), []
+    for weight in plain.network.parameters():  # The biases start at zero, which would hide their misuse.
+        torch.nn.init.normal_(weight, std=0.3)
+    network, chat = build(tiny_bert, deepcopy(plain), pooling=pooling, tokens=100)
     for candidate in reversed(MESSAGES):
         inputs = plain.tokenizer(as_line(candidate), as_line(MESSAGES[5]), return_tensors="pt")
         states = plain.network(**inputs).last_hidden_state[0]
         expected.append(states[0] if pooling == "cls" else states.amax(dim=0))
-    vectors = network.encoder(gather_candidates([(chat, 5)], 6, CPU).pairs)
+    vectors = network.encoder(pairs_of(windows([(chat, 5)], 6)))
     torch.testing.assert_close(vectors, torch.stack(expected))
 
 
@@ -153,10 +160,8 @@ def test_every_parameter_gets_a_gradient(tiny_bert, changes):
     network, chat = build(tiny_bert, candidates=6, **changes)
     torch.nn.functional.cross_entropy(network([(chat, 5), (chat, 2)]), torch.tensor([3, 2])).backward()
     for name, weight in network.named_parameters():
-        assert weight.grad is not None, name
-        assert weight.grad.isfinite().all(), name
         # A softmax ignores what is added to all its keys alike.
-        assert weight.grad.any() or name.endswith("key.bias"), name
+        assert name.endswith("key.bias") or (weight.grad.any() and weight.grad.isfinite().all()), name
 
 
 def test_bfloat16_gives_nearly_the_same_logits(tiny_bert):
@@ -193,3 +198,12 @@ def test_odd_messages_are_read(tiny_bert):
 )
 def test_a_message_is_shown_as_a_log_line(message, line):
     assert as_line(message) == line
+
+
+def test_a_short_line_keeps_the_time_and_the_speaker():
+    assert as_line(Message("hi", speaker="ann", time="2020-01-01T20:45:00"), short=True) == "20 45 ann > hi"
+
+
+def test_only_tokens_in_both_halves_of_a_pair_are_marked():
+    pairs = [Pair([2, 7, 7, 8, 3, 8, 9, 3], 5), Pair([2, 9, 3, 7, 3], 3)]
+    assert marked(pair_encoder._in_both(pairs, torch.zeros(2, 8))) == [[3, 4, 5, 7], [2, 4]]

@@ -2,40 +2,41 @@
 
 import logging
 import shutil
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
 
 from unbraid.core.errors import UnbraidError
 from unbraid.core.files import open_output
 from unbraid.corpora import irc
+from unbraid.corpora.files import check_split
 from unbraid.corpora.labelled import TangledLog
 from unbraid.metrics.predicting import predict_linkings
 from unbraid.models.folder import MANIFEST, ModelFolder, check_destination
 from unbraid.outputs.tables import Row, Table
-from unbraid.research.evaluation.prediction_files import LINKS, write_predictions
+from unbraid.research.evaluation.prediction_files import (
+    LINKS,
+    read_predictions,
+    write_graph,
+    write_predictions,
+)
 from unbraid.research.evaluation.registry import Request
-from unbraid.research.evaluation.threads import thread_table
-from unbraid.research.papers.structural.model import load
+from unbraid.research.evaluation.threads import COLUMNS, thread_table
+from unbraid.research.papers.structural.examples import Examples
+from unbraid.research.papers.structural.gains import gain_table
+from unbraid.research.papers.structural.model import load, stored_settings
 from unbraid.research.papers.structural.recipe import load_examples, settings_of, train_on
-from unbraid.research.papers.structural.settings import RECIPES, StructuralSettings
+from unbraid.research.papers.structural.settings import RECIPES, ROWS, StructuralSettings
 from unbraid.research.papers.structural.tuning import TRIAL_STEPS
-from unbraid.training.fitting.loop import prepare_torch
+from unbraid.research.papers.structural.vector_store import VectorStore
 from unbraid.training.fitting.run import Run
 
 log = logging.getLogger(__name__)
 
-ROWS: dict[str, dict[str, Any]] = {
-    "both": {},
-    "baseline": {"speaker": False, "reference": False, "lstm_layers": 0},
-    "speaker": {"reference": False},
-    "reference": {"speaker": False},
-    # Not in the paper. It tells what the two structures add from what the candidates' order does.
-    "lstm-only": {"speaker": False, "reference": False},
-    "max-pooling": {"pooling": "max"},
-    "2-layers": {"lstm_layers": 2},
-    "3-layers": {"lstm_layers": 3},
-}
 _MEASURES = ("vi", "ari", "one_to_one", "exact_p", "exact_r", "exact_f1")
 _PUBLISHED = {
     "both": (94.4, 81.8, 86.1, 51.0, 54.3, 52.6),
@@ -48,30 +49,108 @@ _PUBLISHED = {
 }
 
 
-def ablate(run: Run, rows: Sequence[str]) -> Table:
-    """Train and score each row on dev. Its model and predictions are kept under the run's output."""
-    logs = irc.load(run.data, "dev")
+def ablate(run: Run, rows: Sequence[str], seeds: int = 1, split: str = "dev") -> list[Table]:
+    """Train each row with each seed, choosing its weights on dev, and score it on `split`."""
+    _check(run, rows, split)
+    logs = irc.load(run.data, split)
     if run.max_steps is not None and run.max_steps <= TRIAL_STEPS:
         logs = [_first_labelled(logs[0], run.max_steps)]
-    files = {}
-    for row, folder in train_rows(run, rows):
-        files[row] = path = run.output / f"{row}.dev.jsonl"
-        if not path.exists() or path.stat().st_mtime < (folder.path / MANIFEST).stat().st_mtime:
-            linkings = predict_linkings(load(folder, run.device), logs)
-            with open_output(path) as file:
-                write_predictions(
-                    file, LINKS, logs, linkings, {"benchmark": "irc", "split": "dev", "model": row}
-                )
-    table = thread_table(Request("irc", run.data, "dev", predictions=list(files.values())), logs)
-    names = {str(path): row for row, path in files.items()}
-    ours = [replace(row, name=names.get(row.name, row.name)) for row in table.rows if row.kind != "published"]
+    trainer = _Trainer(run, split, logs)
+    files: dict[str, list[Path]] = {row: [] for row in rows}
+    for seed in range(run.seed, run.seed + seeds):
+        for row, paths in files.items():
+            paths.append(trainer.predictions(row, seed))
+
+    every = [path for paths in files.values() for path in paths]
+    table = thread_table(Request("irc", run.data, split, predictions=every), logs)
+    names = {str(path): path.name.removesuffix(f".{split}.jsonl") for path in every}
+    table = replace(
+        table, name="ablation", rows=[replace(r, name=names.get(r.name, r.name)) for r in table.rows]
+    )
+    runs = {row: [read_predictions(path, LINKS, logs, {}) for path in paths] for row, paths in files.items()}
+    tables = [_with_table_3(table, list(files)) if split == "dev" else table, gain_table(logs, runs)]
+    if seeds > 1:
+        tables.append(_means(table, {row: [names[str(path)] for path in files[row]] for row in files}))
+    return [table for table in tables if table.rows]
+
+
+def _check(run: Run, rows: Sequence[str], split: str) -> None:
+    if run.recipe not in RECIPES:
+        raise UnbraidError(f"There is no ablation of '{run.recipe}'. Choose one of: {', '.join(RECIPES)}.")
+    check_split("the ablation", split, ("dev", "test"))
+    for row in rows:
+        if row not in ROWS:
+            raise UnbraidError(f"There is no row '{row}'. Choose from: {', '.join(ROWS)}.")
+        check_destination(run.output / row)
+
+
+def _with_table_3(table: Table, rows: Sequence[str]) -> Table:
     quoted = [
         Row(row, dict(zip(_MEASURES, _PUBLISHED[row], strict=True)), "published")
-        for row in files
+        for row in rows
         if row in _PUBLISHED
     ]
+    ours = [row for row in table.rows if row.kind != "published"]
     notes = ["* As published by Ma et al. 2022, Table 3.", f"Data: {irc.CREDIT}."]
-    return replace(table, name="ablation", rows=ours + quoted, notes=notes)
+    return replace(table, rows=ours + quoted, notes=notes)
+
+
+def _means(table: Table, members: Mapping[str, Sequence[str]]) -> Table:
+    scores = {row.name: row.scores for row in table.rows}
+    rows = []
+    for row, names in members.items():
+        each = {key: np.array([scores[name][key] for name in names]).tolist() for key in COLUMNS}
+        ranges = {f"{key}_range": (min(each[key]), max(each[key])) for key in ("link_f1", "exact_f1")}
+        rows.append(Row(row, {**{key: fmean(values) for key, values in each.items()}, **ranges}))
+    more = {"link_f1_range": "Link F1 range", "exact_f1_range": "Exact F1 range"}
+    return Table("means", "Mean over the seeds", COLUMNS, rows, more_columns=more)
+
+
+class _Trainer:
+    """Models and predictions are kept under the run's output, and what is finished is not done again."""
+
+    def __init__(self, run: Run, split: str, logs: Sequence[TangledLog]) -> None:
+        self.run, self.common = run, settings_of(run)
+        self.scored = Examples(split, logs, self.common)
+        self._stores: dict[str, VectorStore] = {}
+
+    def predictions(self, row: str, seed: int) -> Path:
+        name = row if seed == self.run.seed else f"{row}-seed-{seed}"
+        run, settings = (
+            replace(self.run, output=self.run.output / name, seed=seed),
+            replace(self.common, **ROWS[row]),
+        )
+        if not _is_finished(run, settings):
+            log.info("Training the row '%s'", name)
+            train_on(run, settings, *self._examples, self._store(settings))
+            shutil.rmtree(run.checkpoints, ignore_errors=True)
+        path = self.run.output / f"{name}.{self.scored.split}.jsonl"
+        if not path.exists() or path.stat().st_mtime < (run.output / MANIFEST).stat().st_mtime:
+            self._predict(ModelFolder.open(run.output), self._store(settings), path)
+        return path
+
+    def _predict(self, folder: ModelFolder, store: VectorStore | None, path: Path) -> None:
+        model, scored = load(folder, self.run.device), self.scored
+        if store:
+            linkings = scored.linkings(store.predict(model.network, scored, np.arange(len(scored))).numpy())
+        else:
+            linkings = predict_linkings(model, scored.logs)
+        with open_output(path.with_suffix(".txt")) as file:
+            write_graph(file, scored.logs, linkings, reply_first=True)
+        with open_output(path) as file:
+            about = {"benchmark": "irc", "split": scored.split, "model": folder.path.name}
+            write_predictions(file, LINKS, scored.logs, linkings, about)
+
+    @cached_property
+    def _examples(self) -> tuple[Examples, Examples]:
+        return load_examples(self.run, self.common)
+
+    def _store(self, settings: StructuralSettings) -> VectorStore | None:
+        """All rows and seeds with one way of pooling share an encoder."""
+        if settings.tuning_epochs and settings.pooling not in self._stores:
+            folder = self.run.output / f"vectors-{settings.pooling}"
+            self._stores[settings.pooling] = VectorStore(folder, self.run, settings, *self._examples)
+        return self._stores.get(settings.pooling)
 
 
 def _first_labelled(whole: TangledLog, count: int) -> TangledLog:
@@ -81,32 +160,13 @@ def _first_labelled(whole: TangledLog, count: int) -> TangledLog:
     )
 
 
-def train_rows(run: Run, rows: Sequence[str]) -> Iterator[tuple[str, ModelFolder]]:
-    """Each row's model, in a folder of its name. A finished one is not trained again."""
-    if run.recipe not in RECIPES:
-        raise UnbraidError(f"There is no ablation of '{run.recipe}'. Choose one of: {', '.join(RECIPES)}.")
-    for row in rows:
-        if row not in ROWS:
-            raise UnbraidError(f"There is no row '{row}'. Choose from: {', '.join(ROWS)}.")
-        check_destination(run.output / row)
-    common = settings_of(run)
-    training, dev = load_examples(run, common)
-    for row in rows:
-        row_run, settings = replace(run, output=run.output / row), replace(common, **ROWS[row])
-        if not _is_finished(row_run, settings):
-            log.info("Training the row '%s'", row)
-            prepare_torch(row_run)
-            train_on(row_run, settings, training, dev)
-            shutil.rmtree(row_run.checkpoints, ignore_errors=True)
-        yield row, ModelFolder.open(row_run.output)
-
-
 def _is_finished(run: Run, settings: StructuralSettings) -> bool:
     if not (run.output / MANIFEST).exists():
         return False
-    manifest = ModelFolder.open(run.output).manifest
-    stored = (manifest.settings, manifest.training.get("seed"), manifest.training.get("max_steps"))
-    if stored != (asdict(settings), run.seed, run.max_steps):
+    folder = ModelFolder.open(run.output)
+    manifest = folder.manifest
+    stored = (stored_settings(folder), manifest.training.get("seed"), manifest.training.get("max_steps"))
+    if stored != (settings, run.seed, run.max_steps):
         raise UnbraidError(
             f"{run.output} was trained with other settings, so the rows would not compare. "
             "Repeat those options, or name another folder with -o."

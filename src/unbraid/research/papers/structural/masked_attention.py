@@ -14,5 +14,6 @@ class MaskedAttention(nn.Module):
     def forward(self, vectors: Tensor, allowed: Tensor) -> Tensor:
         """H1 (B, C, D) to H2 (B, C, D). Row i of `allowed` (B, C, C) marks i itself and its group."""
         hidden = (~allowed).repeat_interleave(self.heads, dim=0)  # M of equation 2
-        attended, _ = self.attention(vectors, vectors, vectors, attn_mask=hidden, need_weights=False)  # eq. 1
+        # Equation 1. Asking for the weights avoids the fused kernel, whose gradient is slow on a CPU.
+        attended, _ = self.attention(vectors, vectors, vectors, attn_mask=hidden, average_attn_weights=False)
         return self.merge(torch.cat([vectors, attended], dim=-1))

@@ -10,6 +10,7 @@ from unbraid.models.folder import ModelFolder
 from unbraid.research.papers.encoders import load_weights, restore_encoder
 from unbraid.research.papers.structural.candidates import Chat
 from unbraid.research.papers.structural.network import StructuralNetwork
+from unbraid.research.papers.structural.pair_encoder import PairEncoder
 from unbraid.research.papers.structural.settings import StructuralSettings
 
 
@@ -25,18 +26,23 @@ class StructuralModel(Model):
         band = np.zeros((len(window), self.network.candidates), dtype=np.float32)
         if window.start < window.stop:
             first = max(0, window.start - self.network.candidates + 1)
-            chat = Chat(window.messages[first : window.stop], self.network.encoder.tokenizer)
+            messages = window.messages[first : window.stop]
+            chat = Chat(messages, self.network.encoder.tokenizer, self.network.short_lines)
             targets = [(chat, position - first) for position in range(window.start, window.stop)]
             band[window.start : window.stop] = self.network.predict(targets).numpy()
         return band
 
 
-def load(folder: ModelFolder, device: str) -> StructuralModel:
+def stored_settings(folder: ModelFolder) -> StructuralSettings:
     try:
-        settings = StructuralSettings(**folder.manifest.settings)
+        return StructuralSettings(**folder.manifest.settings)
     except TypeError as error:
         raise ModelError(f"{folder.path} has settings unknown here ({error}). Upgrade unbraid.") from None
-    network = StructuralNetwork(restore_encoder(folder), settings)
+
+
+def load(folder: ModelFolder, device: str) -> StructuralModel:
+    settings = stored_settings(folder)
+    network = StructuralNetwork(PairEncoder(restore_encoder(folder), settings), settings)
     load_weights(network, folder)
     try:
         network.to(device)

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from unbraid.research.papers.encoders import Pretrained, encoder_layers
+from unbraid.research.papers.structural.settings import StructuralSettings
 from unbraid.research.papers.structural.tokens import Pair, PairTokenizer
 
-_BUCKET_TOKENS = {"cpu": 1024}
+_BUCKET_TOKENS = {"cpu": 2048}
 """A CPU gains more from little padding than from large products; an accelerator the reverse."""
 _ACCELERATOR_BUCKET_TOKENS = 32768
 _BERT_LAYERS = {"bert", "roberta", "xlm-roberta", "electra"}
@@ -18,14 +20,15 @@ _BERT_LAYERS = {"bert", "roberta", "xlm-roberta", "electra"}
 class PairEncoder(nn.Module):
     """It takes over the pretrained network, and drops the parts of it that no vector depends on."""
 
-    def __init__(self, encoder: Pretrained, tokens: int, pooling: str) -> None:
+    def __init__(self, encoder: Pretrained, settings: StructuralSettings) -> None:
         super().__init__()
-        self.tokenizer = PairTokenizer(encoder, tokens)
-        self.pooling = pooling
+        self.tokenizer = PairTokenizer(encoder, settings.tokens)
+        self.pooling = settings.pooling
         self.width: int = encoder.network.config.hidden_size
         self.transformer = without_pooler(encoder.network)
+        self.mark = nn.Parameter(torch.zeros(self.width)) if settings.mark_shared else None
         self.top: Any = None
-        if pooling == "cls" and self.transformer.config.model_type in _BERT_LAYERS:
+        if self.pooling == "cls" and self.transformer.config.model_type in _BERT_LAYERS:
             self.top = encoder_layers(self.transformer).pop(-1)
 
     def forward(self, pairs: Sequence[Pair]) -> Tensor:
@@ -39,6 +42,10 @@ class PairEncoder(nn.Module):
     def _encode(self, pairs: Sequence[Pair]) -> Tensor:
         inputs = self.tokenizer.pad(pairs, self.transformer.device)
         mask = inputs["attention_mask"].bool()  # (pairs, L)
+        if self.mark is not None:
+            ids = inputs.pop("input_ids")
+            marks = _in_both(pairs, ids)[..., None] * self.mark
+            inputs["inputs_embeds"] = self.transformer.get_input_embeddings()(ids) + marks
         states = self.transformer(**inputs).last_hidden_state  # (pairs, L, D)
         if self.pooling == "max":
             return states.masked_fill(~mask[..., None], -torch.inf).max(dim=1).values
@@ -51,6 +58,15 @@ def without_pooler(network: Any) -> Any:
     return network
 
 
+def _in_both(pairs: Sequence[Pair], ids: Tensor) -> Tensor:
+    """(pairs, L): whether each token also occurs in the other half of its pair."""
+    marks = np.zeros(ids.shape, dtype=bool)
+    for row, pair in zip(marks, pairs, strict=True):
+        shared = set(pair.ids[: pair.second]).intersection(pair.ids[pair.second :])
+        row[: len(pair.ids)] = [token in shared for token in pair.ids]
+    return torch.from_numpy(marks).to(ids.device)
+
+
 def _buckets(longest_first: Sequence[Pair], budget: int) -> Iterator[Sequence[Pair]]:
     start = 0
     while start < len(longest_first):
@@ -60,13 +76,17 @@ def _buckets(longest_first: Sequence[Pair], budget: int) -> Iterator[Sequence[Pa
 
 
 def _first_token_through(layer: Any, states: Tensor, mask: Tensor) -> Tensor:
-    """A BERT layer's output at [CLS] alone: the same vector for about a sixth of the work."""
-    attention, first = layer.attention.self, states[:, :1]
-    query, key, value = (
-        projected.unflatten(-1, (attention.num_attention_heads, -1)).transpose(1, 2)
-        for projected in (attention.query(first), attention.key(states), attention.value(states))
-    )
-    dropout = attention.dropout.p if layer.training else 0.0
-    heads = nn.functional.scaled_dot_product_attention(query, key, value, mask[:, None, None], dropout)
-    attended = layer.attention.output(heads.transpose(1, 2).flatten(2), first)
-    return layer.output(layer.intermediate(attended), attended)[:, 0]
+    """A BERT layer's output at [CLS] alone: the same vector for a small part of the work.
+
+    With one query, the key and value matrices can be applied to it and to its result, not to every token.
+    """
+    attention, first = layer.attention.self, states[:, 0]
+    heads = (attention.num_attention_heads, -1)
+    to_key, to_value = (each.weight.unflatten(0, heads) for each in (attention.key, attention.value))
+    query = attention.query(first).unflatten(-1, heads) / to_key.shape[1] ** 0.5
+    scores = torch.einsum("phk,hkd->phd", query, to_key) @ states.mT  # A softmax ignores the key's bias.
+    weights = attention.dropout(scores.masked_fill(~mask[:, None], -torch.inf).softmax(dim=-1))
+    values = torch.einsum("phd,hkd->phk", weights @ states, to_value)
+    values = values + weights.sum(dim=-1, keepdim=True) * attention.value.bias.unflatten(0, heads)
+    attended = layer.attention.output(values.flatten(1), first)
+    return layer.output(layer.intermediate(attended), attended)

@@ -1,4 +1,4 @@
-"""The `structural` and `structural-small` recipes (section 4.3)."""
+"""The `structural` recipes (section 4.3)."""
 
 import logging
 import math
@@ -14,14 +14,17 @@ from unbraid.models.folder import Manifest, ModelFolder, write_model
 from unbraid.research.papers.encoders import encoder_files, weight_files
 from unbraid.research.papers.structural.examples import Examples, shuffled, spread
 from unbraid.research.papers.structural.network import StructuralNetwork
+from unbraid.research.papers.structural.pair_encoder import PairEncoder
 from unbraid.research.papers.structural.settings import RECIPES, StructuralSettings
 from unbraid.research.papers.structural.tuning import (
     TRIAL_STEPS,
     encoder_to_tune,
     has_bfloat16,
     parameter_groups,
+    with_muon,
 )
-from unbraid.training.fitting.loop import History, Schedule, fit
+from unbraid.research.papers.structural.vector_store import VectorStore
+from unbraid.training.fitting.loop import History, Schedule, fit, prepare_torch
 from unbraid.training.fitting.run import Run
 
 log = logging.getLogger(__name__)
@@ -32,7 +35,9 @@ _ACCELERATOR_PAIRS_AT_ONCE = 1600
 
 def train(run: Run) -> ModelFolder:
     settings = settings_of(run)
-    return train_on(run, settings, *load_examples(run, settings))
+    training, dev = load_examples(run, settings)
+    store = VectorStore(run.checkpoints, run, settings, training, dev) if settings.tuning_epochs else None
+    return train_on(run, settings, training, dev, store)
 
 
 def settings_of(run: Run) -> StructuralSettings:
@@ -45,12 +50,22 @@ def settings_of(run: Run) -> StructuralSettings:
 
 
 def load_examples(run: Run, settings: StructuralSettings) -> tuple[Examples, Examples]:
-    training, dev = irc.load(run.data, "train"), irc.load(run.data, "dev")
-    return Examples(training, settings.candidates), Examples(dev, settings.candidates)
+    training, dev = (Examples(split, irc.load(run.data, split), settings) for split in ("train", "dev"))
+    return training, dev
 
 
-def train_on(run: Run, settings: StructuralSettings, training: Examples, dev: Examples) -> ModelFolder:
-    encoder = encoder_to_tune(settings.encoder, settings.encoder_layers, settings.frozen_layers)
+def train_on(
+    run: Run, settings: StructuralSettings, training: Examples, dev: Examples, store: VectorStore | None
+) -> ModelFolder:
+    """End to end, or with a `store` only the layers above its encoder."""
+    prepare_torch(run)
+    if store:
+        pretrained, encoder = store.pretrained, store.encoder
+    else:
+        pretrained = encoder_to_tune(
+            settings.encoder, settings.encoder_layers, settings.frozen_layers, run.device
+        )
+        encoder = PairEncoder(pretrained, settings)
     network = StructuralNetwork(encoder, settings).to(run.device)
     tokenizer = network.encoder.tokenizer
     schedule = _schedule(settings, len(training), torch.device(run.device))
@@ -61,27 +76,35 @@ def train_on(run: Run, settings: StructuralSettings, training: Examples, dev: Ex
         drawn = shuffled(step * settings.batch, (step + 1) * settings.batch, len(training), run.seed)
         indices = np.array_split(drawn, schedule.accumulation)[part]
         labels = torch.from_numpy(training.labels[indices]).to(run.device)
-        total = nn.functional.cross_entropy(
-            network(training.targets(indices, tokenizer)), labels, reduction="sum"
+        logits = (
+            store.logits(network, training, indices)
+            if store
+            else network(training.targets(indices, tokenizer))
         )
+        total = nn.functional.cross_entropy(logits, labels, reduction="sum")
         # The loop averages the parts, which need not be of one size.
         return total * schedule.accumulation / settings.batch
 
     def dev_accuracy() -> float:
-        chosen = network.predict(dev.targets(scored, tokenizer)).argmax(dim=-1).numpy()
-        return 100 * float(np.mean(chosen == dev.labels[scored]))
+        found = (
+            store.predict(network, dev, scored) if store else network.predict(dev.targets(scored, tokenizer))
+        )
+        return 100 * float(np.mean(found.argmax(dim=-1).numpy() == dev.labels[scored]))
 
     started = time.process_time()
     groups = parameter_groups(network, network.encoder, settings.learning_rate, settings.head_rate_factor)
+    groups = with_muon(groups, network) if settings.muon else groups
     history = fit(network, loss, dev_accuracy, schedule, run, "threads", groups)
     log.info("threads: %.0f s of CPU time, dev scoring included", time.process_time() - started)
     manifest = _manifest(run, settings, history, len(scored))
-    return write_model(run.output, manifest, encoder_files(encoder) | weight_files(network))
+    return write_model(run.output, manifest, encoder_files(pretrained) | weight_files(network))
 
 
 def _schedule(settings: StructuralSettings, examples: int, device: torch.device) -> Schedule:
     pairs = _PAIRS_AT_ONCE.get(device.type, _ACCELERATOR_PAIRS_AT_ONCE)
-    at_once = settings.at_once or max(1, pairs // settings.candidates)
+    at_once = settings.at_once or (
+        settings.batch if settings.tuning_epochs else max(1, pairs // settings.candidates)
+    )
     steps = math.ceil(settings.epochs * examples / settings.batch)
     return Schedule(
         steps=steps,

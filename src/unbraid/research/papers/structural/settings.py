@@ -1,10 +1,12 @@
 """What the recipes fix, and `--set NAME=VALUE` changes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from unbraid.core.errors import UnbraidError
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+BERT_TINY = "google/bert_uncased_L-2_H-128_A-2"
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,10 @@ class StructuralSettings:
     tokens: int = 128
     pooling: str = "cls"
     """A pair's vector: `cls`, or `max` over its tokens."""
+    short_lines: bool = False
+    """Write `20 45 ana >` for `[20:45] <ana>`, which leaves a pair eight more tokens of text."""
+    mark_shared: bool = False
+    """Add a learnt vector to each token that is in both messages. A deep encoder finds them unaided."""
     speaker: bool = True
     reference: bool = True
     lstm_layers: int = 1
@@ -42,15 +48,24 @@ class StructuralSettings:
     """Train in bfloat16 on hardware that has it."""
     dev_scorings: int = 4
     dev_messages: int = 2500
+    muon: bool = False
+    """Train the matrices with Muon in place of AdamW."""
+
+    tuning_epochs: float = 0.0
+    """Tune the encoder this long, then freeze it and train the rest on its vectors; 0 trains end to end."""
+    tuning_candidates: int = 7
+    """How many of its candidates a message is given while the encoder is tuned."""
+    tuning_batch: int = 32
+    tuning_rate: float = 1e-3
 
     def __post_init__(self) -> None:
         require_at_least(self, 0, "encoder_layers", "lstm_layers", "dropout", "warmup", "head_rate_factor")
-        require_at_least(self, 0, "at_once")
-        require_at_least(self, 1, "lstm_width", "classifier_width", "batch")
+        require_at_least(self, 0, "at_once", "tuning_epochs")
+        require_at_least(self, 1, "lstm_width", "classifier_width", "batch", "tuning_batch")
         require_at_least(self, 1, "dev_scorings", "dev_messages")
-        require_at_least(self, 2, "candidates")
+        require_at_least(self, 2, "candidates", "tuning_candidates")
         require_at_least(self, 8, "tokens")
-        require_at_least(self, 1e-9, "epochs", "learning_rate")
+        require_at_least(self, 1e-9, "epochs", "learning_rate", "tuning_rate")
         if self.dropout >= 1 or self.warmup > 1:
             raise UnbraidError("The settings dropout and warmup are shares: keep them below 1.")
         if self.pooling not in ("cls", "max"):
@@ -75,4 +90,34 @@ RECIPES = {
         warmup=0.05,
         decay=True,
     ),
+    "structural-cached": StructuralSettings(
+        encoder=BERT_TINY,
+        frozen_layers=0,
+        tokens=40,
+        short_lines=True,
+        mark_shared=True,
+        lstm_width=64,
+        classifier_width=128,
+        dropout=0.0,
+        epochs=1.0,
+        batch=64,
+        learning_rate=3e-3,
+        warmup=0.05,
+        decay=True,
+        muon=True,
+        tuning_epochs=1.0,
+    ),
 }
+
+ROWS: dict[str, dict[str, Any]] = {
+    "both": {},
+    "baseline": {"speaker": False, "reference": False, "lstm_layers": 0},
+    "speaker": {"reference": False},
+    "reference": {"speaker": False},
+    # Not in the paper. It tells what the two structures add from what the candidates' order does.
+    "lstm-only": {"speaker": False, "reference": False},
+    "max-pooling": {"pooling": "max"},
+    "2-layers": {"lstm_layers": 2},
+    "3-layers": {"lstm_layers": 3},
+}
+"""What each row of the ablation changes."""

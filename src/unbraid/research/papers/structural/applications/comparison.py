@@ -160,7 +160,7 @@ def _with_parents(threads: Model, items: Sequence[Any]) -> Dialogues:
 
 def _build(task: Task, settings: ApplicationSettings, run: Run) -> Application[Any, Any]:
     torch.manual_seed(run.seed)
-    encoder = encoder_to_tune(settings.encoder, settings.encoder_layers, settings.frozen_layers)
+    encoder = encoder_to_tune(settings.encoder, settings.encoder_layers, settings.frozen_layers, run.device)
     network = task.network(encoder, settings)
     set_dropout(network, settings.dropout)
     return network.to(run.device)
