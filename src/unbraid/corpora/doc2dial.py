@@ -9,17 +9,27 @@ from unbraid.corpora.labelled import Dialogue
 
 CREDIT = "Doc2Dial (Feng et al. 2020), CC BY 3.0"
 REMAINDERS = {"train": range(14), "dev": range(14, 17), "test": range(17, 20)}
-SPLITS = tuple(REMAINDERS)
+SPLITS = (*REMAINDERS, "test-unseen")
 PATTERN = "dialogue_*.txt"
 
 
 def load(data: Path, split: str) -> list[Dialogue]:
-    """No split is published; a dialogue's number, modulo 20, decides it."""
+    """No split is published; a dialogue's number, modulo 20, decides it.
+
+    `test-unseen` lacks the test dialogues that are also in `train`, under another number.
+    """
     check_split("doc2dial", split, SPLITS)
+    if split == "test-unseen":
+        seen = {_texts(dialogue) for dialogue in load(data, "train")}
+        return [dialogue for dialogue in load(data, "test") if _texts(dialogue) not in seen]
     folder = locate(data, "doc2dial", PATTERN)
     with parsing(folder):
         paths = {int(path.stem.removeprefix("dialogue_")): path for path in folder.glob(PATTERN)}
     return [_dialogue(paths[number]) for number in sorted(paths) if number % 20 in REMAINDERS[split]]
+
+
+def _texts(dialogue: Dialogue) -> tuple[str, ...]:
+    return tuple(message.text for message in dialogue.messages)
 
 
 def _dialogue(path: Path) -> Dialogue:

@@ -25,6 +25,7 @@ STUDIES = {
     "ablation": "unbraid.cli.research.study_structural:ablation",
     "application": "unbraid.cli.research.study_structural:application",
     "mutual-table": "unbraid.cli.research.study_mutual:table",
+    "mutual-controls": "unbraid.cli.research.study_mutual:controls",
     "mutual-oracles": "unbraid.cli.research.study_mutual:oracles",
     "mutual-attention": "unbraid.cli.research.study_mutual:attention",
     "mutual-analyses": "unbraid.cli.research.study_mutual:analyses",

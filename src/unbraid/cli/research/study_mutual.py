@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _FIRST_SEED = 42
 
-Trained = Annotated[Path, Option("--model", metavar="DIR", help="From the recipe mutual or mutual-small.")]
+Trained = Annotated[Path, Option("--model", metavar="DIR", help="From mutual, mutual-small or mutual-bart.")]
 Split = Annotated[Literal["train", "dev", "test"], Option(help="The part of each corpus to score.")]
 Seeds = Annotated[int, Option(min=1, metavar="N", help=f"Train with this many seeds, from {_FIRST_SEED}.")]
 MaxSteps = Annotated[int | None, Option(min=1, metavar="N", help="Stop each stage of training early.")]
@@ -54,6 +54,25 @@ def table(runs: Runs, seeds: Seeds = 3, json: Json = False) -> None:
     show(main_results(experiments, range(_FIRST_SEED, _FIRST_SEED + seeds)), json)
 
 
+def controls(
+    runs: Runs,
+    row: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Only this row: as-trained, topic-target, rhetoric-target or detached-guides. May repeat.",
+        ),
+    ] = None,
+    seeds: Seeds = 1,
+    json: Json = False,
+) -> None:
+    """Test whether mutual learning helps, against the same network untrained."""
+    experiments = runs.experiments()
+    from unbraid.research.papers.mutual.study.controls import VARIANTS, controls
+
+    show(controls(experiments, row or list(VARIANTS), range(_FIRST_SEED, _FIRST_SEED + seeds)), json)
+
+
 def oracles(runs: Runs, json: Json = False) -> None:
     """Train each side of mutual learning while the other is held fixed."""
     experiments = runs.experiments()
@@ -69,6 +88,7 @@ def attention(
         str, Option(metavar="NAME|DIR", help="A BART or a BERT.")
     ] = MutualSettings.rhetoric_encoder,
     layer: Annotated[int, Option(min=0, metavar="N", help="Counting from 1; 0 for the last.")] = 0,
+    random: Annotated[bool, Option("--random", help="Leave out the pretrained weights.")] = False,
     split: Split = "test",
     device: Device = "cpu",
     json: Json = False,
@@ -77,7 +97,7 @@ def attention(
     _require_training()
     from unbraid.research.papers.mutual.study.results import attention_alone
 
-    show(attention_alone(encoder, layer, corpus, data, split, device), json)
+    show(attention_alone(encoder, layer, corpus, data, split, device, random), json)
 
 
 def analyses(

@@ -29,21 +29,26 @@ class Pretrained:
 
 
 def load_pretrained(
-    name: str, *, layers: int = 0, auto_class: str = "AutoModel", attention: str | None = None
+    name: str,
+    *,
+    layers: int = 0,
+    auto_class: str = "AutoModel",
+    attention: str | None = None,
+    untrained: bool = False,
 ) -> Pretrained:
     """Fetch a model from the hub's cache, the hub or a folder, keeping its lowest `layers` (0 for all).
 
     `auto_class` names the `transformers` class that adds a head. Pass `attention="eager"` to read attention
-    weights.
+    weights. An `untrained` model has the configuration and the tokenizer, and random weights.
     """
     transformers.logging.set_verbosity_error()  # It would list every unused pretraining head.
     transformers.logging.disable_progress_bar()
     try:
-        return _fetch(name, layers, auto_class, attention, offline=True)
+        return _fetch(name, layers, auto_class, attention, untrained, offline=True)
     except (OSError, ValueError):
         pass
     try:
-        return _fetch(name, layers, auto_class, attention, offline=False)
+        return _fetch(name, layers, auto_class, attention, untrained, offline=False)
     except (OSError, ValueError) as error:
         reason = str(error).strip().splitlines()[0]
         raise ModelError(
@@ -52,15 +57,22 @@ def load_pretrained(
         ) from None
 
 
-def _fetch(name: str, layers: int, auto_class: str, attention: str | None, offline: bool) -> Pretrained:
+def _fetch(
+    name: str, layers: int, auto_class: str, attention: str | None, untrained: bool, offline: bool
+) -> Pretrained:
     source = {"local_files_only": offline, "trust_remote_code": False}
     config = transformers.AutoConfig.from_pretrained(name, **source)
     if not 0 <= layers <= config.num_hidden_layers:
         raise ModelError(f"'{name}' has {config.num_hidden_layers} layers, so {layers} cannot be kept.")
     config.num_hidden_layers = layers or config.num_hidden_layers
-    network = getattr(transformers, auto_class).from_pretrained(
-        name, config=config, use_safetensors=True, dtype="float32", attn_implementation=attention, **source
+    builder, options = (
+        getattr(transformers, auto_class),
+        {"dtype": "float32", "attn_implementation": attention},
     )
+    if untrained:
+        network = builder.from_config(config, trust_remote_code=False, **options).eval()
+    else:
+        network = builder.from_pretrained(name, config=config, use_safetensors=True, **options, **source)
     tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
     if len(tokenizer) <= len(tokenizer.all_special_tokens):
         raise ValueError("it has no tokenizer files")

@@ -1,6 +1,7 @@
 """A stage's state between steps, as one safetensors file."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,8 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
-from unbraid.core.errors import ModelError
+from unbraid.core.errors import ModelError, UnbraidError
+from unbraid.training.fitting.run import Run
 
 FORMAT_VERSION = 1
 
@@ -47,3 +49,13 @@ class Checkpoint:
                 return cls(groups, json.loads(metadata["progress"]))
         except (SafetensorError, KeyError, ValueError) as error:
             raise ModelError(f"{path} is damaged ({error}). Delete it to start that stage anew.") from None
+
+
+def edition_of(run: Run, editions: Collection[int]) -> int:
+    """The latest, unless the run is being resumed."""
+    if not (path := min(run.checkpoints.glob("*.safetensors"), default=None)):
+        return max(editions)
+    edition: int = Checkpoint.load(path).progress.get("edition", 1)
+    if edition not in editions:
+        raise UnbraidError(f"{path} was written by a later unbraid. Upgrade unbraid.")
+    return edition

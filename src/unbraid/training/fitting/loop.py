@@ -39,6 +39,8 @@ class Schedule:
     averaging: float = 0.0
     """Score and keep a moving average of the weights with this decay; 0 for the weights themselves."""
     mixed_precision: bool = False
+    score_start: bool = False
+    """Score the untrained weights too, and keep them if no later ones are better."""
 
 
 @dataclass
@@ -95,6 +97,11 @@ def fit(
     peak_rates = [group["lr"] for group in optimizer.param_groups]
     state = _State(weights, optimizer, schedule, run, stage)
     history = state.history
+    if schedule.score_start and not history.losses:
+        network.eval()
+        with torch.no_grad():
+            state.record(score())
+        log.info("%s: untrained, dev %.4g", stage, history.scores[-1])
     saved_at = time.monotonic()
 
     while len(history.losses) < steps and not history.has_stalled(schedule.patience):

@@ -12,7 +12,7 @@ from unbraid.models.folder import Manifest, ModelFolder
 from unbraid.models.heads.features.chat import FEATURE_VERSION
 from unbraid.models.heads.model import HEAD_TASKS, KIND, read_heads, write_heads
 from unbraid.models.loading import open_folder
-from unbraid.training.fitting.checkpoint import Checkpoint
+from unbraid.training.fitting.checkpoint import edition_of
 from unbraid.training.fitting.run import Run
 from unbraid.training.heads import parser, relations
 from unbraid.training.heads.settings import EDITIONS
@@ -40,7 +40,7 @@ _LIMITS = [
 
 
 def train(run: Run) -> ModelFolder:
-    run = replace(run, edition=_edition(run))
+    run = replace(run, edition=edition_of(run, EDITIONS))
     settings = run.settings(EDITIONS[run.edition][run.recipe])
     wanted = settings.heads.split(",")
     if unknown := set(wanted) - set(_TRAINERS):
@@ -95,13 +95,3 @@ def train(run: Run) -> ModelFolder:
         },
     )
     return write_heads(run.output, manifest, heads)
-
-
-def _edition(run: Run) -> int:
-    """The latest, unless the run is being resumed."""
-    if not (path := min(run.checkpoints.glob("*.safetensors"), default=None)):
-        return max(EDITIONS)
-    edition: int = Checkpoint.load(path).progress.get("edition", 1)
-    if edition not in EDITIONS:
-        raise UnbraidError(f"{path} was written by a later unbraid. Upgrade unbraid.")
-    return edition

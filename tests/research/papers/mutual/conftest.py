@@ -7,6 +7,7 @@ from tiny_encoders import save_tiny_bert
 
 SUBJECTS = ["bread oven flour", "train ticket station", "garden roses soil", "guitar chord string"]
 TINY = {"pretraining_steps": "2", "pretraining_batch": "2", "steps": "2", "graph_heads": "2", "epochs": "1"}
+TINY |= {"learning_rate": "1.5e-4"}
 
 
 def invented_turns(number):

@@ -141,3 +141,31 @@ def test_self_supervised_training_lowers_its_loss(network, run, objective):
 def test_freezing_every_layer_is_refused(run):
     with pytest.raises(ModelError, match="leaves none to tune"):
         MutualNetwork.pretrained(run.settings(MutualSettings(frozen_layers=2)))
+
+
+@pytest.mark.parametrize(("detach", "still"), [("topic", "topic_graph"), ("rhetoric", "mixing")])
+def test_a_detached_target_does_not_train_its_own_fusion(network, detach, still):
+    alignment_loss(network(TEXTS), MutualSettings(detach=detach)).backward()
+    for part in ("topic_graph", "mixing"):
+        assert all((weight.grad is None) == (part == still) for weight in getattr(network, part).parameters())
+
+
+def test_with_detached_guides_each_fused_matrix_trains_only_its_own_encoder(network):
+    matrices = network(TEXTS, detach_guides=True)
+    weights = network.rhetoric.query.weight, network.topic.sentences.pooler.weight
+    for fused, expected in ((matrices.fused_rhetoric, [True, False]), (matrices.fused_topic, [False, True])):
+        gradients = torch.autograd.grad(fused.sum(), weights, retain_graph=True, allow_unused=True)
+        assert [gradient is not None for gradient in gradients] == expected
+
+
+def test_the_untrained_weights_are_kept_if_training_only_does_harm(network, run, monkeypatch):
+    before = network.tuned_weights()
+
+    def loss(*given):
+        drift = (network.mixing.diagonals - before["mixing.diagonals"]).abs().sum()
+        return alignment_loss(*given) if network.training else drift
+
+    monkeypatch.setattr("unbraid.research.papers.mutual.recipe.alignment_loss", loss)
+    history = learn_mutually(network, mutual_dialogues(run, network.settings), network.settings, run)
+    assert history.best_step == 0 and history.scores[1] < history.scores[0]
+    assert all(weight.equal(before[name]) for name, weight in network.tuned_weights().items())

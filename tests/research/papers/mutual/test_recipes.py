@@ -1,5 +1,7 @@
 import pytest
 import safetensors.torch
+import torch
+import transformers
 
 import unbraid
 from unbraid.core.errors import InputError, UnbraidError
@@ -7,7 +9,11 @@ from unbraid.core.message import Message
 from unbraid.core.window import Window
 from unbraid.models.loading import load_model
 from unbraid.research.papers.mutual.dialogues import embed_privately, training_dialogues
+from unbraid.research.papers.mutual.dialstart import pretrain
 from unbraid.research.papers.mutual.model import load_before_training
+from unbraid.research.papers.mutual.network import MutualNetwork
+from unbraid.research.papers.mutual.recipe import pretraining_dialogues
+from unbraid.research.papers.mutual.settings import EDITIONS
 from unbraid.training.fitting.run import Run
 from unbraid.training.recipes import train
 
@@ -74,6 +80,7 @@ def test_too_little_chat_is_refused(tmp_path):
     [
         ({"max_turns": "2"}, "at least 3"),
         ({"graph_dropout": "1"}, "below 1"),
+        ({"detach": "both"}, "choose one of"),
         ({"corpora": "stak"}, "no corpus 'stak'"),
         ({"corpora": "dialseg711"}, "holds none of"),
     ],
@@ -81,3 +88,28 @@ def test_too_little_chat_is_refused(tmp_path):
 def test_bad_settings_are_refused(data, tmp_path, overrides, complaint):
     with pytest.raises(UnbraidError, match=complaint):
         train(Run("mutual-small", data, tmp_path / "model", overrides=overrides))
+
+
+@pytest.mark.parametrize("random", [False, True])
+def test_a_bart_keeps_its_lower_layers_frozen_and_in_half_precision(data, tiny, tmp_path, random):
+    bart, tokenizer = tmp_path / "bart", transformers.AutoTokenizer.from_pretrained(tiny["rhetoric_encoder"])
+    sizes = {
+        f"{side}coder_{name}": 2 for side in ("en", "de") for name in ("layers", "attention_heads", "ffn_dim")
+    }
+    source = transformers.BartModel(transformers.BartConfig(vocab_size=len(tokenizer), d_model=16, **sizes))
+    source.save_pretrained(bart)
+    tokenizer.save_pretrained(bart)
+    overrides = {"rhetoric_encoder": str(bart), "frozen_rhetoric_layers": "1", "random_rhetoric": str(random)}
+    model = load_model(train(Run("mutual-bart", data, tmp_path / "model", overrides=tiny | overrides)).path)
+    [layer] = model.network.rhetoric.encoder.lower.layers
+    assert layer.fc1.weight.dtype == torch.bfloat16
+    assert layer.fc1.weight.equal(source.encoder.layers[0].fc1.weight.bfloat16()) != random
+    assert model.arc_strengths([Message("bread"), Message("oven"), Message("ok")]).shape == (3, 3)
+
+
+def test_a_run_begun_with_the_first_defaults_ends_with_them(data, tiny, tmp_path):
+    run = Run("mutual-small", data, tmp_path / "model", overrides=tiny)
+    network = MutualNetwork.pretrained(settings := run.settings(EDITIONS[1][run.recipe]))
+    pretrain(network.topic, pretraining_dialogues(run, settings), settings, run)
+    assert train(run).manifest.settings["dev_dialogues"] == 24
+    assert train(run).manifest.settings["dev_dialogues"] == 200

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from unbraid.research.papers.mutual.dialogues import load_corpus
 from unbraid.research.papers.mutual.study.analyses import by_distance, rhetorical_strength
 from unbraid.research.papers.mutual.study.decodings import lexical_gaps, mean_of_gaps
 from unbraid.research.papers.mutual.study.experiments import Experiments, gold_matrix
+from unbraid.research.papers.mutual.study.gains import gain_row
 from unbraid.research.papers.mutual.study.scoring import Benchmarks
 from unbraid.training.fitting.run import Run
 
@@ -93,3 +95,43 @@ def test_the_measures_of_the_analyses():
     assert gold_matrix(dialogue, 3).tolist() == [[1, 1, 1], [1, 1, 0], [1, 0, 1]]
     near, far = by_distance("stac", [dialogue], {"chain": [[-1, 0, 1]]}).rows[:2]
     assert (near.scores["chain"], far.scores["chain"]) == pytest.approx((200 / 3, 0))
+
+
+def test_the_controls_report_each_change_from_the_untrained_network(trained, data, tmp_path):
+    found = tables(
+        "mutual-controls", "--model", trained.path, "--data", data, "-o", tmp_path, "--row=topic-target"
+    )
+    after, before = (found["controls"][f"{row}, fused"] for row in ("topic-target", "untrained"))
+    for key in ("stac_link_f1", "tiage_pk"):
+        assert found["gains"]["topic-target, fused"][key] == pytest.approx(after[key] - before[key])
+
+
+def test_a_models_own_training_is_not_repeated_but_would_give_the_same(trained, data, tmp_path, monkeypatch):
+    experiments = Experiments(trained, Benchmarks(data, "test"), Run("mutual", data, tmp_path))
+    repeated = experiments._learn(experiments.run, experiments.settings)
+    monkeypatch.delattr(Experiments, "_learn")
+    assert experiments.variant("own", experiments.settings, 42) == repeated
+
+
+def test_an_interval_tells_a_real_gain_from_none(data):
+    benchmarks = Benchmarks(data, "train", ["molweni", "doc2dial"])
+    right = {"molweni": [[-1, 0, 1, 0, 3, 4]] * 6, "doc2dial": [[3]] * 14}
+    wrong = {"molweni": [[-1, 0, 1, 2, 3, 4]] * 6, "doc2dial": [[1], [2]] * 7}
+    gains = gain_row(benchmarks, "", [right], [wrong]).scores
+    assert gains["molweni_link_f1_low"] == pytest.approx(20)
+    assert gains["doc2dial_pk_low"] <= gains["doc2dial_pk"] <= gains["doc2dial_pk_high"] < 0
+    assert set(gain_row(benchmarks, "", [right], [right]).scores.values()) == {0}
+
+
+def test_the_unseen_splits_lack_what_training_holds(data, tmp_path):
+    copy = shutil.copytree(data, tmp_path / "data")
+    shutil.copy(copy / "doc2dial/dialogue_0.txt", copy / "doc2dial/dialogue_18.txt")
+    assert [each.name for each in load_corpus(copy, "doc2dial", "test-unseen")] == [
+        "dialogue_17",
+        "dialogue_19",
+    ]
+    path = copy / "molweni/DP/test.json"
+    test = json.loads(path.read_text())
+    test[0]["edus"][:2] = json.loads((copy / "stac/train.json").read_text())[0]["edus"][:2]
+    path.write_text(json.dumps(test))
+    assert [each.name for each in load_corpus(copy, "molweni", "test-unseen")] == ["test-1"]

@@ -38,7 +38,7 @@ class Tokenizing:
 
 
 class SplitEncoder(nn.Module):
-    def __init__(self, pretrained: Pretrained, frozen_layers: int) -> None:
+    def __init__(self, pretrained: Pretrained, frozen_layers: int, half: bool = False) -> None:
         super().__init__()
         network = pretrained.network
         self.config = network.config
@@ -57,7 +57,7 @@ class SplitEncoder(nn.Module):
         else:
             self.lower = network.base_model
             self.lower.pooler = None
-        self.lower.requires_grad_(False)
+        self.lower.requires_grad_(False).to(torch.bfloat16 if half else torch.float32)
         self.kept: dict[tuple[Tokens, ...], Tensor] | None = None
         """Set it to a dictionary to compute the lower layers once for each input."""
 
@@ -73,13 +73,13 @@ class SplitEncoder(nn.Module):
     def lower_states(self, sequences: tuple[Tokens, ...], **inputs: Tensor) -> Tensor:
         """(sequences, tokens, width)."""
         if self.kept is not None and sequences in self.kept:
-            return self.kept[sequences]
+            return self.kept[sequences].float()
         ids, real = self.tokenize.pad(sequences, self.device)
         with torch.no_grad():
             states = self.lower(input_ids=ids, attention_mask=real, **inputs).last_hidden_state
         if self.kept is not None:
             self.kept[sequences] = states
-        return states
+        return states.float()
 
 
 def mean_over(states: Tensor, members: Tensor) -> Tensor:

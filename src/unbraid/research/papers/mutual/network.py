@@ -52,7 +52,9 @@ class MutualNetwork(nn.Module):
         super().__init__()
         self.encoders, self.settings = encoders, settings
         frozen = settings.frozen_layers
-        self.rhetoric = RhetoricModule(encoders["rhetoric"], frozen)
+        self.rhetoric = RhetoricModule(
+            encoders["rhetoric"], max(frozen, settings.frozen_rhetoric_layers), settings.half_rhetoric
+        )
         self.topic = TopicModule(
             SentenceEncoder(encoders.get("topic"), frozen), CoherenceEncoder(encoders["coherence"], frozen)
         )
@@ -65,7 +67,9 @@ class MutualNetwork(nn.Module):
     @classmethod
     def pretrained(cls, settings: MutualSettings) -> "MutualNetwork":
         encoders = {
-            "rhetoric": load_pretrained(settings.rhetoric_encoder, layers=settings.attention_layer),
+            "rhetoric": load_pretrained(
+                settings.rhetoric_encoder, layers=settings.attention_layer, untrained=settings.random_rhetoric
+            ),
             "coherence": load_pretrained(settings.coherence_encoder, auto_class=_NEXT_SENTENCE),
         }
         if settings.topic_encoder != SHIPPED_ENCODER:
@@ -94,6 +98,13 @@ class MutualNetwork(nn.Module):
         named = self.named_parameters()
         return {name: weight.detach().cpu().clone() for name, weight in named if weight.requires_grad}
 
+    def keep_lower_states(self) -> None:
+        """Trade memory for time, where the same dialogues are read again."""
+        if self.settings.frozen_layers or self.settings.frozen_rhetoric_layers:
+            self.rhetoric.encoder.kept = {}
+        if self.settings.frozen_layers:
+            self.topic.coherence.encoder.kept = {}
+
     def reset_fusion(self, seed: int) -> None:
         """Draw the weights that only mutual learning trains."""
         torch.manual_seed(seed)
@@ -101,19 +112,25 @@ class MutualNetwork(nn.Module):
             if isinstance(module, GraphLayer | TopicMixing):
                 module.reset_parameters()
 
-    def forward(self, texts: Sequence[str], rhetoric: Tensor | None = None) -> Matrices:
+    def forward(
+        self, texts: Sequence[str], rhetoric: Tensor | None = None, detach_guides: bool = False
+    ) -> Matrices:
         """The matrices of two or more utterances. A given `rhetoric` replaces the encoder's."""
         rhetoric = self.rhetoric(texts) if rhetoric is None else rhetoric
         states = self.topic(texts)
         topic = self.topic.matrix(states)
-        leading, following = self.coherence_graph(torch.stack([states.leading, states.following]), rhetoric)
-        guided = States(self.topic_graph(states.topic, rhetoric), leading, following)  # Equation 4.
-        return Matrices(rhetoric, topic, rhetoric + self.mixing(topic), self.topic.matrix(guided))
+        guide, mixed = (rhetoric.detach(), topic.detach()) if detach_guides else (rhetoric, topic)
+        leading, following = self.coherence_graph(torch.stack([states.leading, states.following]), guide)
+        guided = States(self.topic_graph(states.topic, guide), leading, following)  # Equation 4.
+        return Matrices(rhetoric, topic, rhetoric + self.mixing(mixed), self.topic.matrix(guided))
 
 
 def alignment_loss(matrices: Matrices, settings: MutualSettings) -> Tensor:
     """Equation 6, with the penalties of equations 14 and 15, over the pairs i < j."""
-    fused = torch.stack([upper_cells(matrices.fused_topic), upper_cells(matrices.fused_rhetoric)])
+    sides = {"topic": matrices.fused_topic, "rhetoric": matrices.fused_rhetoric}
+    fused = torch.stack(
+        [upper_cells(side.detach() if name == settings.detach else side) for name, side in sides.items()]
+    )
     spread = (fused.var(dim=1) + 1e-12).sqrt().sum()
     inverse_means = fused.mean(dim=1).clamp(min=_SMALLEST_MEAN).reciprocal().sum()
     return mse_loss(*fused) - settings.spread_penalty * spread - settings.mean_penalty * inverse_means

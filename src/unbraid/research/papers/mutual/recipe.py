@@ -1,8 +1,8 @@
-"""The recipes `mutual` and `mutual-small`: DialSTART's stage, then mutual learning. Neither reads a label."""
+"""The paper's recipes: DialSTART's stage, then mutual learning. Neither reads a label."""
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import safetensors.torch
@@ -17,7 +17,8 @@ from unbraid.research.papers.mutual.dialstart import pretrain
 from unbraid.research.papers.mutual.model import BEFORE, MutualModel
 from unbraid.research.papers.mutual.network import Matrices, MutualNetwork, alignment_loss
 from unbraid.research.papers.mutual.rhetoric import upper_cells
-from unbraid.research.papers.mutual.settings import RECIPES, MutualSettings
+from unbraid.research.papers.mutual.settings import EDITIONS, MutualSettings
+from unbraid.training.fitting.checkpoint import edition_of
 from unbraid.training.fitting.loop import History, Schedule, fit
 from unbraid.training.fitting.run import Run
 
@@ -29,13 +30,16 @@ _LEAST_SPREAD = 0.005
 
 
 def train(run: Run) -> ModelFolder:
-    settings = run.settings(RECIPES[run.recipe])
+    run = replace(run, edition=edition_of(run, EDITIONS))
+    settings = run.settings(EDITIONS[run.edition][run.recipe])
     data, pretraining = mutual_dialogues(run, settings), pretraining_dialogues(run, settings)
     network = MutualNetwork.pretrained(settings).to(run.device)
     network.topic.sentences.embed = data.embed
     pretrain(network.topic, pretraining, settings, run)
     network.reset_fusion(run.seed)
     before = safetensors.torch.save(network.tuned_weights())
+    if settings.epochs > 1 and not settings.steps:
+        network.keep_lower_states()
     history = learn_mutually(network, data, settings, run)
 
     limits = [
@@ -51,7 +55,13 @@ def train(run: Run) -> ModelFolder:
         tasks=sorted(MutualModel.tasks),
         settings=asdict(settings),
         training_data=data.credits | pretraining.credits,
-        training={**asdict(settings), "seed": run.seed, "steps": len(history.losses)},
+        training={
+            **asdict(settings),
+            "seed": run.seed,
+            "max_steps": run.max_steps,
+            "steps": len(history.losses),
+            "best_step": history.best_step,
+        },
         limits=limits,
     )
     files = network.description_files() | weight_files(network) | {BEFORE: before}
@@ -76,11 +86,11 @@ def learn_mutually(
     run: Run,
     fixed_rhetoric: Callable[[Sequence[Message]], Tensor] | None = None,
 ) -> History:
-    """Align the two fused matrices, and keep the weights with the lowest loss on held-out dialogues."""
+    """Align the fused matrices, and keep the weights of lowest held-out loss, be they the untrained ones."""
 
     def loss_of(dialogue: Sequence[Message]) -> Tensor:
         rhetoric = fixed_rhetoric(dialogue) if fixed_rhetoric else None
-        return alignment_loss(network(texts_of(dialogue), rhetoric), settings)
+        return alignment_loss(network(texts_of(dialogue), rhetoric, settings.detach == "guides"), settings)
 
     def loss(step: int, _: np.random.Generator) -> Tensor:
         epoch, place = divmod(step, len(data.train))
@@ -93,7 +103,9 @@ def learn_mutually(
 
     steps = settings.steps or settings.epochs * len(data.train)
     score_every = max(1, steps // max(1, settings.epochs))
-    schedule = Schedule(steps, settings.learning_rate, score_every, weight_decay=0.0, clip=5.0)
+    schedule = Schedule(
+        steps, settings.learning_rate, score_every, weight_decay=0.0, clip=5.0, score_start=True
+    )
     history = fit(network, loss, score, schedule, run, "mutual")
     _warn_of_collapse(network, data.dev)
     return history

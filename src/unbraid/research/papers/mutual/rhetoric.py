@@ -18,12 +18,12 @@ _PROJECTIONS = {
 
 
 class RhetoricModule(nn.Module):
-    def __init__(self, pretrained: Pretrained, frozen_layers: int) -> None:
+    def __init__(self, pretrained: Pretrained, frozen_layers: int, half: bool = False) -> None:
         super().__init__()
         family = pretrained.network.config.model_type
         if family not in _PROJECTIONS:
             raise ModelError(f"The rhetoric_encoder is a '{family}' model. Name a BART or a BERT.")
-        self.encoder = SplitEncoder(pretrained, frozen_layers)
+        self.encoder = SplitEncoder(pretrained, frozen_layers, half)
         # Of the top layer only the attention weights are read, so the rest of it is dropped.
         top = self.encoder.upper[-1]
         del self.encoder.upper[-1]

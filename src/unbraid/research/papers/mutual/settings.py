@@ -1,12 +1,13 @@
 """The settings of the paper's recipes. Each can be changed with `--set NAME=VALUE`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from unbraid.core.errors import UnbraidError
 
 SHIPPED_ENCODER = "int8-minilm"
 """As a `topic_encoder`: the frozen sentence encoder of the shipped models."""
 _TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
+_DETACHED = ("none", "topic", "rhetoric", "guides")
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,12 @@ class MutualSettings:
     """The layer whose heads are averaged, counting from 1; 0 for the last."""
     frozen_layers: int = 0
     """How many of each encoder's lowest layers stay as they are. The embeddings always do."""
+    frozen_rhetoric_layers: int = 0
+    """The same for the rhetoric encoder, where that is more."""
+    half_rhetoric: bool = False
+    """Run and store the rhetoric encoder's frozen layers in bfloat16."""
+    random_rhetoric: bool = False
+    """Build the rhetoric encoder without its pretrained weights, as the authors' code does."""
 
     pretraining_steps: int = 15_500
     """DialSTART's stage. The default is ten epochs of DialSeg711."""
@@ -39,6 +46,8 @@ class MutualSettings:
     spread_penalty: float = 1e-3
     mean_penalty: float = 1e-3
     """Subtracted, as equation 6 prints it. A negative value gives the loss a lower bound."""
+    detach: str = "none"
+    """Hold fixed in each step: the fused `topic` or `rhetoric` matrix, or the `guides` of each fusion."""
     dev_dialogues: int = 200
 
     fused: bool = False
@@ -49,11 +58,14 @@ class MutualSettings:
     def __post_init__(self) -> None:
         require_at_least(self, 0, "attention_layer", "frozen_layers", "pretraining_steps", "steps", "cuts")
         require_at_least(self, 0, "epochs", "learning_rate", "pretraining_rate", "graph_dropout")
+        require_at_least(self, 0, "frozen_rhetoric_layers")
         require_at_least(self, 1, "graph_layers", "graph_heads", "dev_dialogues")
         require_at_least(self, 2, "pretraining_batch")
         require_at_least(self, 3, "max_turns")
         if self.graph_dropout >= 1:
             raise UnbraidError(f"--set graph_dropout={self.graph_dropout}: it must be below 1.")
+        if self.detach not in _DETACHED:
+            raise UnbraidError(f"--set detach={self.detach}: choose one of {', '.join(_DETACHED)}.")
 
 
 def require_at_least(settings: object, least: int, *names: str) -> None:
@@ -62,18 +74,26 @@ def require_at_least(settings: object, least: int, *names: str) -> None:
             raise UnbraidError(f"--set {name}={getattr(settings, name)}: it must be at least {least}.")
 
 
+_SMALL = MutualSettings(
+    rhetoric_encoder=_TINY_BERT,
+    topic_encoder=SHIPPED_ENCODER,
+    coherence_encoder=_TINY_BERT,
+    frozen_layers=1,
+    pretraining_steps=300,
+    pretraining_rate=3e-4,
+)
 RECIPES = {
     "mutual": MutualSettings(),
-    # Rate times steps is close to the paper's, so that the weights can move about as far.
-    "mutual-small": MutualSettings(
-        rhetoric_encoder=_TINY_BERT,
-        topic_encoder=SHIPPED_ENCODER,
-        coherence_encoder=_TINY_BERT,
-        frozen_layers=1,
-        pretraining_steps=300,
-        pretraining_rate=3e-4,
-        steps=240,
-        learning_rate=1.5e-4,
-        dev_dialogues=24,
+    "mutual-small": _SMALL,
+    "mutual-bart": replace(
+        _SMALL,
+        rhetoric_encoder=MutualSettings.rhetoric_encoder,
+        frozen_rhetoric_layers=11,
+        half_rhetoric=True,
     ),
 }
+EDITIONS = {
+    1: RECIPES | {"mutual-small": replace(_SMALL, steps=240, learning_rate=1.5e-4, dev_dialogues=24)},
+    2: RECIPES,
+}
+"""Earlier defaults are kept for the checkpoints that were begun with them."""

@@ -11,6 +11,7 @@ from torch import nn
 from unbraid.outputs.tables import Table
 from unbraid.research.papers.mutual.plus.model import Learners, PlusModel, PlusSettings
 from unbraid.research.papers.mutual.plus.recipe import learn_alone, prepare, teach
+from unbraid.research.papers.mutual.study.gains import gain_row, gain_table
 from unbraid.research.papers.mutual.study.scoring import COLUMNS, ROOT_COLUMNS, Benchmarks, Predictions
 from unbraid.training.fitting.loop import prepare_torch
 from unbraid.training.fitting.run import Run
@@ -28,12 +29,14 @@ def ablation(run: Run, seeds: Sequence[int], benchmarks: Benchmarks) -> list[Tab
     means = [*benchmarks.rule_rows(), *(benchmarks.row(name, each) for name, each in runs.items())]
     ranges = [benchmarks.range_row(name, each) for name, each in runs.items()]
     tests = [benchmarks.significance(name, each, runs[_FULL]) for name, each in runs.items() if name != _FULL]
+    gains = [gain_row(benchmarks, name, runs[_FULL], each) for name, each in runs.items() if name != _FULL]
     return [
         Table(
             "ablation", f"On the {benchmarks.split} sets: mean of {seeded}", COLUMNS, means, (), ROOT_COLUMNS
         ),
         Table("ranges", f"Lowest and highest of {seeded}", COLUMNS, ranges),
         Table("significance", f"p against {_FULL}: paired t-test over dialogues", COLUMNS, tests),
+        gain_table(f"Change from each row to {_FULL}", gains),
     ]
 
 

@@ -28,7 +28,7 @@ AUTHORS_CUTS = 4
 def open_trained(path: Path) -> ModelFolder:
     folder = ModelFolder.open(path)
     if folder.manifest.kind != "mutual":
-        raise ModelError(f"{path} is not from the recipe mutual or mutual-small. Train one of those first.")
+        raise ModelError(f"{path} is not from mutual, mutual-small or mutual-bart. Train one of those first.")
     return folder
 
 

@@ -17,6 +17,7 @@ from unbraid.core.message import Message
 from unbraid.corpora.labelled import Dialogue
 from unbraid.encoders.vector_cache import embed
 from unbraid.models.folder import ModelFolder
+from unbraid.research.papers.encoders import load_weights
 from unbraid.research.papers.mutual.dialogues import load_corpus
 from unbraid.research.papers.mutual.dialstart import coherence_loss, pretrain
 from unbraid.research.papers.mutual.model import load_before_training
@@ -57,6 +58,16 @@ class Experiments:
             ) from None
         prepare_torch(run)
 
+    @property
+    def provenance(self) -> str:
+        settings = self.settings
+        is_reduced = settings.frozen_layers or settings.steps or self.run.max_steps
+        return (
+            f"{'A reduced run' if is_reduced else 'Run'} on the {self.benchmarks.split} sets. Rhetoric: "
+            f"{settings.rhetoric_encoder}{' with random weights' * settings.random_rhetoric}; "
+            f"topic: {settings.topic_encoder}; coherence: {settings.coherence_encoder}."
+        )
+
     def baselines(self) -> Results:
         def compute(_: Run) -> Results:
             network = self._untrained()
@@ -66,6 +77,16 @@ class Experiments:
             }
 
         return self._kept("baselines", self.run.seed, compute)
+
+    def untrained(self, seed: int) -> Results:
+        """The control: the fusion that a seed starts from."""
+
+        def compute(run: Run) -> Results:
+            network = self._untrained()
+            network.reset_fusion(run.seed)
+            return decode_matrices(network, self.benchmarks)
+
+        return self._kept("untrained", seed, compute)
 
     def coherence_scoring(self) -> Predictions:
         def compute(run: Run) -> Results:
@@ -78,7 +99,21 @@ class Experiments:
 
     def mutual(self, corpora: str, seed: int) -> Results:
         settings = replace(self.settings, corpora=corpora)
-        return self._kept(corpora.replace(",", "-"), seed, lambda run: self._learn(run, settings))
+        return self.variant(corpora.replace(",", "-"), settings, seed)
+
+    def variant(self, name: str, settings: MutualSettings, seed: int) -> Results:
+        """Training that the model's own folder has been through is not repeated."""
+        training = self.folder.manifest.training
+        done = (self.settings, training["seed"], training.get("max_steps", "unknown"))
+
+        def compute(run: Run) -> Results:
+            if (settings, seed, run.max_steps) != done:
+                return self._learn(run, settings)
+            network = self._untrained()
+            load_weights(network, self.folder)
+            return decode_matrices(network, self.benchmarks)
+
+        return self._kept(name, seed, compute)
 
     def opposite_sign(self, corpora: str) -> Results:
         settings = replace(self.settings, corpora=corpora, mean_penalty=-self.settings.mean_penalty)
@@ -120,8 +155,7 @@ class Experiments:
     def _start(self) -> tuple[MutualNetwork, dict[str, Tensor]]:
         network = load_before_training(self.folder, self.run.device).network
         network.topic.sentences.embed = embed
-        if self.settings.frozen_layers:
-            network.rhetoric.encoder.kept, network.topic.coherence.encoder.kept = {}, {}
+        network.keep_lower_states()
         return network, network.tuned_weights()
 
     def _untrained(self) -> MutualNetwork:

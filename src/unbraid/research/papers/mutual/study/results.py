@@ -29,6 +29,7 @@ _TRAINED_ON = {
     "Doc2Dial": ("doc2dial", (37.09, 44.94, 48.28, 52.73, 46.85, 53.54)),
     "TIAGE": ("tiage", (39.21, 46.07, 45.04, 49.60, 48.84, 53.17)),
 }
+_AUTHORS_SEED = 42
 _BART = published("BART-large", 37.00, 42.25)
 _QUOTED = (
     "* As published by Xu et al. (2024), on other splits and with four cuts in every dialogue. Not run here."
@@ -61,7 +62,9 @@ def main_results(experiments: Experiments, seeds: Sequence[int]) -> list[Table]:
             name, runs = f"{label}, {way}", [each[way] for each in results]
             means.append(row(name, runs))
             ranges.append(benchmarks.range_row(name, runs))
-            tests.append(benchmarks.significance(name, runs, [before["unfused" if way == "fused" else way]]))
+            tests.append(
+                benchmarks.significance(name, runs, [experiments.untrained(seed)[way] for seed in seeds])
+            )
         means.append(published(label, *figures))
     signs = [
         row(f"{label}, {sign}, {way}", [results[way]])
@@ -72,13 +75,18 @@ def main_results(experiments: Experiments, seeds: Sequence[int]) -> list[Table]:
         )
         for way in ("unfused", "fused")
     ]
-    notes = [_QUOTED, _provenance(experiments)]
+    notes = [_QUOTED, experiments.provenance]
     seeded = f"seeds {', '.join(map(str, seeds))}"
     return [
         Table("baselines", "Baselines", COLUMNS, baselines, notes, ROOT_COLUMNS),
         Table("mutual", f"Mutual learning: mean of {seeded}", COLUMNS, rules + means, notes, ROOT_COLUMNS),
         Table("ranges", f"Lowest and highest of {seeded}", COLUMNS, ranges),
-        Table("significance", "p against each matrix alone: paired t-test over dialogues", COLUMNS, tests),
+        Table(
+            "significance",
+            "p against the same network untrained: paired t-test over dialogues",
+            COLUMNS,
+            tests,
+        ),
         Table("sign", f"The sign of the second penalty: seed {seeds[0]}", COLUMNS, rules + signs),
     ]
 
@@ -97,29 +105,25 @@ def oracle_results(experiments: Experiments) -> list[Table]:
         for way in ("unfused", "fused"):
             rows.append(benchmarks.row(f"{name}, {way}", [{each: results[way][each] for each in corpora}]))
     rows.append(published("oracles", 43.53, 51.86, 41.43, 44.66, 49.42, 53.14))
-    return [Table("oracles", "Oracles", COLUMNS, rows, [_QUOTED, _provenance(experiments)], ROOT_COLUMNS)]
+    return [Table("oracles", "Oracles", COLUMNS, rows, [_QUOTED, experiments.provenance], ROOT_COLUMNS)]
 
 
 @torch.no_grad()
 def attention_alone(
-    encoder: str, layer: int, corpus: str, data: Path, split: str, device: str
+    encoder: str, layer: int, corpus: str, data: Path, split: str, device: str, untrained: bool = False
 ) -> list[Table]:
     benchmarks = Benchmarks(data, split, [corpus])
-    module = RhetoricModule(load_pretrained(encoder, layers=layer), frozen_layers=0).eval().to(device)
+    torch.manual_seed(_AUTHORS_SEED)
+    pretrained = load_pretrained(encoder, layers=layer, untrained=untrained)
+    module = RhetoricModule(pretrained, frozen_layers=0).eval().to(device)
     trees = benchmarks.predict(corpus, lambda messages: eisner(as_array(module(texts_of(messages)))).tolist())
-    rows = [*benchmarks.rule_rows(), benchmarks.row(encoder, [{corpus: trees}]), _BART]
+    rows = [
+        *benchmarks.rule_rows(),
+        benchmarks.row(encoder + ", random" * untrained, [{corpus: trees}]),
+        _BART,
+    ]
     columns = {key: heading for key, heading in (COLUMNS | ROOT_COLUMNS).items() if key.startswith(corpus)}
     title = (
         f"Attention alone on {corpus} {split}: all heads of layer {module.encoder.config.num_hidden_layers}"
     )
     return [Table("attention", title, columns, rows, ["* As published by Xu et al. (2024). Not run here."])]
-
-
-def _provenance(experiments: Experiments) -> str:
-    settings = experiments.settings
-    is_reduced = settings.frozen_layers or settings.steps or experiments.run.max_steps
-    return (
-        f"{'A reduced run' if is_reduced else 'Run'} on the {experiments.benchmarks.split} sets. Rhetoric: "
-        f"{settings.rhetoric_encoder}; topic: {settings.topic_encoder}; "
-        f"coherence: {settings.coherence_encoder}."
-    )
