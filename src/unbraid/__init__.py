@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from unbraid.api.analysis import load as load
     from unbraid.api.analyzing import analyze as analyze
     from unbraid.api.analyzing import stream as stream
+    from unbraid.api.checking import check as check
     from unbraid.api.indexing import index as index
     from unbraid.api.indexing import pseudonymise as pseudonymise
     from unbraid.archive.archive import Archive as Archive
@@ -61,6 +62,7 @@ _EXPORTS = {
     "list_models": "unbraid.models.catalogue",
     "load": "unbraid.api.analysis",
     "load_model": "unbraid.models.loading",
+    "check": "unbraid.api.checking",
     "find_questions": "unbraid.answers.requests.finding",
     "make_chunks": "unbraid.answers.chunks.chunking",
     "make_digest": "unbraid.answers.digest.making",

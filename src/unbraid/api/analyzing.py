@@ -6,6 +6,7 @@ from typing import Any
 from unbraid.api.analysis import Analysis
 from unbraid.archive.reading import archived_records
 from unbraid.core.message import AnalyzedMessage
+from unbraid.engine.language import noting_language
 from unbraid.engine.options import AnalysisOptions, ModelChoice
 from unbraid.formats import Reading, read
 from unbraid.models.base import TASKS
@@ -55,4 +56,5 @@ def _records(source: Any, settings: AnalysisOptions) -> Iterator[AnalyzedMessage
     messages = source if isinstance(source, Reading) else read(source)
     if stored := archived_records(messages, settings):
         return iter(stored)
-    return settings.load().run(messages)
+    pipeline = settings.load()
+    return pipeline.run(noting_language(messages, pipeline.models))

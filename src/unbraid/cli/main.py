@@ -41,6 +41,7 @@ COMMANDS = {
     ],
     "Models": [
         "models",
+        "check",
         "adapt",
     ],
     "Research": [

@@ -51,6 +51,7 @@ def analyzed(
     """
     from unbraid.archive.reading import archived_records
     from unbraid.engine.executors.processes import decide_in_processes, gains_from_forking
+    from unbraid.engine.language import noting_language
     from unbraid.engine.resuming import Journal
     from unbraid.formats.pseudonyms import pseudonymised
 
@@ -79,8 +80,9 @@ def analyzed(
             decider = partial(decide_in_processes, pipeline)
         if output is not None and is_replaceable(output):
             decider = stack.enter_context(Journal(output, settings.fingerprint(), decider))
+        messages = pseudonymised(reading) if pseudonymise else reading
         records = stack.enter_context(
-            closing(pipeline.run(pseudonymised(reading) if pseudonymise else reading, decider))
+            closing(pipeline.run(noting_language(messages, pipeline.models), decider))
         )
         yield stack.enter_context(tracked(records, reading))
 

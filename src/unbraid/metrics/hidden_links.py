@@ -17,7 +17,7 @@ class Recovery:
     replies: Bools
     """For each reply whose parent is in its channel: did the model choose that very message?"""
     thread_replies: Bools
-    """For each message after the first of a recorded thread: did it choose a message of that thread?"""
+    """For each reply in a recorded thread whose root is there: did it choose a message of that thread?"""
     starts: Bools
     """For every message that is no system line: did it start a thread there?"""
 
@@ -33,16 +33,14 @@ def recover_links(model: Model, channels: Sequence[Sequence[Message]]) -> Recove
     replies, thread_replies, starts = [], [], []
     for messages, linking in zip(channels, predict_linkings(model, logs), strict=True):
         earlier_ids: set[str] = set()
-        earlier_threads: set[str] = set()
         for at, message in enumerate(messages):
             parent = messages[linking.parents[at][0]]
             if message.reply_to in earlier_ids:
                 replies.append(parent.id == message.reply_to)
-            if message.thread_root in earlier_threads:
+            if message.thread_root in earlier_ids:
                 in_thread = (parent.thread_root or parent.id) == message.thread_root
                 thread_replies.append(in_thread and parent is not message)
             if message.kind != "system":
                 starts.append(parent is message)
             earlier_ids.add(message.id)
-            earlier_threads.add(message.thread_root or message.id)
     return Recovery(*(np.array(hits, dtype=bool) for hits in (replies, thread_replies, starts)))

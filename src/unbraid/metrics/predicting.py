@@ -10,10 +10,12 @@ from unbraid.core.errors import ModelError
 from unbraid.core.message import AnalyzedMessage, Message
 from unbraid.core.window import AHEAD, BEHIND, Window
 from unbraid.corpora.labelled import Arc, Dialogue, TangledLog
+from unbraid.encoders.vector_cache import embed_with
 from unbraid.engine.executors.threads import map_on_threads
 from unbraid.engine.joining import Decision
 from unbraid.engine.pipeline import Pipeline
 from unbraid.models.base import Model, Task
+from unbraid.models.heads.model import Heads
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +38,13 @@ class _Result(NamedTuple):
     position: int
     parent: int
     record: AnalyzedMessage
+
+
+def with_cached_vectors(model: Model) -> Model:
+    """The same model, keeping its vectors on disk. That stores the text, so it is only for corpora."""
+    if isinstance(model, Heads) and model.encoder:
+        return Heads(model.name, model.heads, embed_with(model.encoder.spec))
+    return model
 
 
 def predict_linkings(model: Model, logs: Sequence[TangledLog]) -> list[Linking]:

@@ -26,6 +26,8 @@ class Model:
     encoder: "Encoder | None" = None
     """The sentence encoder that it reads messages with, for whoever else needs the vectors."""
 
+    is_english = False
+    """It was made for English text, and has a multilingual counterpart."""
     pools_threads = False
     """Decode by summing link probabilities over each thread, rather than by the likeliest link."""
     reads_whole_dialogues = False

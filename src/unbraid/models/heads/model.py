@@ -49,6 +49,7 @@ class Heads(Model):
     def __init__(self, name: str, heads: Mapping[str, Head], embed: Embed | None) -> None:
         self.name, self.heads, self.embed = name, heads, embed
         self.tasks = frozenset(HEAD_TASKS[head] for head in heads if head in HEAD_TASKS)
+        self.is_english = PROJECTION not in heads
 
     def link(self, window: Window) -> Floats:
         # The linker looks past system lines, so that a flood of joins neither hides a parent nor costs time.

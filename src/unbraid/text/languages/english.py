@@ -22,6 +22,10 @@ yea yeah yep yes yet you you'll you're your yup dont cant doesnt mm mm-hmm gonna
 lot bit two
 """
 SPLIT_CLITIC = re.compile(r" (n't|'(?:s|m|re|ve|ll|d))\b")
+TELLTALE = re.compile(
+    r"\b(?:the|and|that|this|it|you|with|have|what|not|but|are|can|how|just|my|if|there|be)\b", re.IGNORECASE
+)
+"""Words of which most English sentences have one, and other languages' sentences have none."""
 CUES = tuple(
     re.compile(pattern)
     for pattern in (

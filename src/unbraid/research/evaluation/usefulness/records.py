@@ -6,16 +6,14 @@ from dataclasses import fields, replace
 from unbraid.core.message import AnalyzedMessage, Message
 from unbraid.core.window import BEHIND
 from unbraid.corpora.labelled import TangledLog
-from unbraid.encoders.vector_cache import embed
 from unbraid.engine.pipeline import Pipeline
+from unbraid.metrics.predicting import with_cached_vectors
 from unbraid.models.base import Model
-from unbraid.models.heads.model import Heads
 
 
 def predicted_records(model: Model, log: TangledLog) -> list[AnalyzedMessage]:
     """The labelled messages and some before them. The log ends where its labels do."""
-    if isinstance(model, Heads) and model.embed is not None:
-        model = Heads(model.name, model.heads, embed)
+    model = with_cached_vectors(model)
     return list(Pipeline([model], model.tasks | {"threads"}).run(_numbered(log, min(log.threads) - BEHIND)))
 
 
