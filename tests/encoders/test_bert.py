@@ -5,10 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
-from safetensors.torch import save_file
+from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
-from transformers import BertConfig, BertModel
 
 from unbraid.core.errors import ModelError
 from unbraid.encoders import bert
@@ -18,6 +16,9 @@ from unbraid.models.folder import Manifest, write_model
 from unbraid.models.heads.features.chat import FEATURE_VERSION
 from unbraid.models.loading import load_model
 
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+
 WORDS = ["?", "a", "b", "c", "d"]
 
 
@@ -25,8 +26,8 @@ def publish(folder, layers):
     """A BERT with random weights, and the spec that pins it."""
     torch.manual_seed(0)
     network = (
-        BertModel(
-            BertConfig(
+        transformers.BertModel(
+            transformers.BertConfig(
                 vocab_size=len(WORDS),
                 hidden_size=384,
                 num_hidden_layers=layers,
@@ -39,7 +40,7 @@ def publish(folder, layers):
     )
     for weight in network.parameters():
         weight += torch.randn_like(weight) * 0.1 if weight.ndim == 1 else 0
-    save_file(network.state_dict(), folder / "model.safetensors")
+    save_file({name: weight.numpy() for name, weight in network.state_dict().items()}, folder / "model.safetensors")
     tokenizer = Tokenizer(models.WordLevel({word: index for index, word in enumerate(WORDS)}, "?"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     tokenizer.save(str(folder / "tokenizer.json"))
