@@ -40,7 +40,9 @@ def publish(folder, layers):
     )
     for weight in network.parameters():
         weight += torch.randn_like(weight) * 0.1 if weight.ndim == 1 else 0
-    save_file({name: weight.numpy() for name, weight in network.state_dict().items()}, folder / "model.safetensors")
+    save_file(
+        {name: weight.numpy() for name, weight in network.state_dict().items()}, folder / "model.safetensors"
+    )
     tokenizer = Tokenizer(models.WordLevel({word: index for index, word in enumerate(WORDS)}, "?"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     tokenizer.save(str(folder / "tokenizer.json"))
