@@ -42,6 +42,14 @@ def test_a_saved_analysis_is_used_as_it_is(command, tmp_path, suffix):
     assert confidences(command("analyze", path, "--to", "jsonl")[1]) == [0.123] * 10
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_so_is_one_that_a_spreadsheet_saved_again(command, tmp_path, encoding):
+    path = saved(tmp_path / "a.csv", [replace(RECORDS[0], text="déjà vu")])
+    path.write_text(path.read_text("utf-8-sig").replace(",", ";"), encoding)
+    record = json.loads(command("analyze", path, "--to", "jsonl")[1])
+    assert (record["text"], record["confidence"]) == ("déjà vu", 0.123)
+
+
 def test_so_is_one_in_a_pipe(command, tmp_path, monkeypatch):
     with saved(tmp_path / "a.jsonl").open("rb") as pipe:
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(pipe))

@@ -34,7 +34,7 @@ def test_a_stored_analysis_loads_as_it_was(tmp_path, form):
     assert unbraid.load(tmp_path / "stored").messages == RECORDS
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_table_saved_by_a_spreadsheet_loads(tmp_path, encoding):
     path = tmp_path / "stored.csv"
     path.write_text("ID;Text;Thread;Confidence;Notes\r\n\r\n1;né;1;0,5;mine\r\n;;;;\r\n", encoding)

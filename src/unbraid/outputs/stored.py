@@ -6,14 +6,16 @@ import json
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO, cast
+from typing import Any
 
 from unbraid.core.errors import InputError
 from unbraid.core.message import AnalyzedMessage
+from unbraid.formats.inputs.opening import open_source
+from unbraid.formats.inputs.source import Source
 from unbraid.outputs.records import RECORD_FIELDS, VERSION
 from unbraid.text.escaping import from_spreadsheet
 
@@ -29,17 +31,16 @@ _LONGEST_CELL = 2**31 - 1
 
 def is_saved_analysis(path: str | Path) -> bool:
     """Whether a file, or standard input for "-", begins with the fields of an analysed record."""
-    if not (Path(path).is_file() or (path == "-" and hasattr(getattr(sys.stdin, "buffer", None), "peek"))):
-        return False
-    with _opened(path) as raw:
-        head = raw.peek(_HEAD_BYTES)
+    with _reporting(path):
+        head = _head(path)
     if head.startswith(_PARQUET):
         return (
             path != "-"
             and find_spec("pyarrow") is not None
             and next(_parquet_rows(path), {}).keys() >= _MARKS
         )
-    first = head.decode(_encoding(head), "replace").lstrip().partition("\n")[0]
+    # The names are ASCII, which this finds in any encoding.
+    first = head.replace(b"\0", b"").decode("ascii", "ignore").lstrip().partition("\n")[0]
     try:
         names = json.loads(first) if first.startswith("{") else re.findall(r"\w+", first.lower())
     except (ValueError, RecursionError):
@@ -48,22 +49,46 @@ def is_saved_analysis(path: str | Path) -> bool:
 
 
 def read_records(path: str | Path) -> Iterator[AnalyzedMessage]:
-    with _opened(path) as raw:
-        head = raw.peek(len(_PARQUET))
-        if head.startswith(_PARQUET):
+    with _reporting(path):
+        if path != "-" and _head(path).startswith(_PARQUET):
             try:
                 yield from map(_record, _parquet_rows(path))
             except ValueError as error:
                 raise InputError(f"{path}: {error}. {_REMEDY}") from None
         else:
-            yield from _records(io.TextIOWrapper(raw, _encoding(head), "replace", newline=""), path)
+            source = Source.on_disk(str(path), Path(path)) if Path(path).is_file() else open_source(path)
+            if source.files:
+                raise InputError(f"{path} holds several files. {_REMEDY}")
+            yield from _records(_lines(source), path)
+
+
+def _head(path: str | Path) -> bytes:
+    """The first bytes, where they can be seen without using them up."""
+    if path == "-":
+        pipe = getattr(sys.stdin, "buffer", None)
+        return pipe.peek(_HEAD_BYTES) if isinstance(pipe, io.BufferedReader) else b""
+    if not Path(path).is_file():
+        return b""
+    with Path(path).open("rb") as file:
+        return file.read(_HEAD_BYTES)
+
+
+def _lines(source: Source) -> Iterator[str]:
+    """With their own ends, which a cell of CSV may hold."""
+    pending: list[str] = []
+    for block in source.blocks():
+        *whole, rest = block.split("\n")
+        for line in whole:
+            yield "".join([*pending, line, "\n"])
+            pending.clear()
+        pending.append(rest)
+    yield "".join(pending)
 
 
 @contextmanager
-def _opened(path: str | Path) -> Iterator[io.BufferedReader]:
+def _reporting(path: str | Path) -> Iterator[None]:
     try:
-        with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb", _HEAD_BYTES) as raw:
-            yield cast(io.BufferedReader, raw)
+        yield
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
     except _Newer as version:
@@ -72,17 +97,13 @@ def _opened(path: str | Path) -> Iterator[io.BufferedReader]:
         ) from None
 
 
-def _encoding(head: bytes) -> str:
-    return "utf-16" if head[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-
-
 def _parquet_rows(path: str | Path) -> Iterator[dict[str, Any]]:
     from unbraid.outputs.parquet import read_parquet
 
     return read_parquet(path)
 
 
-def _records(file: TextIO, path: str | Path) -> Iterator[AnalyzedMessage]:
+def _records(file: Iterator[str], path: str | Path) -> Iterator[AnalyzedMessage]:
     number = 0
 
     def counted() -> Iterator[str]:
