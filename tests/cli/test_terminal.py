@@ -24,7 +24,7 @@ def test_progress_gives_the_share_and_the_rate_and_keeps_out_of_the_results(caps
         sys.stdout.writelines(items)
     out, err = capsys.readouterr()
     assert out == "result\n"
-    assert re.search(r"25%.*1 messages, [\d,]+ a second", err)
+    assert re.search(r"25%.*1 message, [\d,]+ a second", err)
 
 
 def test_a_grid_aligns_wide_letters_and_takes_markup_as_text():

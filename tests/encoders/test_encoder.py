@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,12 @@ def test_another_encoder_is_refused(tmp_path, monkeypatch):
     monkeypatch.setenv(fetching.FOLDER_VARIABLE, str(tmp_path))
     with pytest.raises(ModelError, match="is not the file that the model was trained with"):
         encoder.Encoder(MINILM)
+
+
+@pytest.mark.usefixtures("needs_encoder")
+def test_a_wrong_width_is_found_at_loading():
+    with pytest.raises(ModelError, match="vectors of 384 numbers"):
+        encoder.Encoder(replace(MINILM, dimensions=768))
 
 
 @pytest.mark.usefixtures("needs_encoder")

@@ -82,7 +82,7 @@ def _advancing(items: Iterable[T], reading: Measured, bar: "Progress") -> Iterat
             due = now + _REFRESH_SECONDS
             # Reading runs ahead of the results.
             total = max(count, reading.summary.messages) / reading.progress if reading.progress else None
-            description = f"{count:,} messages, {count / (now - started):,.0f} a second"
+            description = f"{count:,} message{'s' * (count > 1)}, {count / (now - started):,.0f} a second"
             bar.update(task, completed=count, total=total, description=description)
             bar.start()
             bar.refresh()

@@ -8,6 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from unbraid.core.arrays import Floats, Ints
+from unbraid.core.errors import ModelError
 from unbraid.encoders.bert import Bert
 from unbraid.encoders.fetching import EncoderUnavailableError as EncoderUnavailableError
 from unbraid.encoders.fetching import fetch
@@ -27,6 +28,11 @@ class Encoder:
         self.tokenizer = Tokenizer.from_file(str(fetch(spec, spec.tokenizer)))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(spec.max_tokens)
+        if (width := len(self._encode_one("a"))) != spec.dimensions:
+            raise ModelError(
+                f"{spec.repository} gives vectors of {width} numbers; the manifest says {spec.dimensions}. "
+                "Copy the model folder again."
+            )
         # Windows overlap, and chat repeats itself.
         self._encode_cached = lru_cache(maxsize=8192)(self._encode_one)
 

@@ -5,8 +5,6 @@ from typing import Annotated, Literal
 
 import msgspec
 
-Positive = Annotated[int, msgspec.Meta(gt=0)]
-
 
 @dataclass(frozen=True)
 class PinnedFile:
@@ -23,8 +21,8 @@ class EncoderSpec:
     """An ONNX graph, or safetensors of a BERT with the shape of MiniLM-L12."""
     tokenizer: PinnedFile
     pooling: Literal["mean", "cls"]
-    max_tokens: Positive
-    dimensions: Positive
+    max_tokens: Annotated[int, msgspec.Meta(gt=2, le=512)]
+    dimensions: int
     megabytes: int | None = None
     """The size of the download, to tell the user."""
 

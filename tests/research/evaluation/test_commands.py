@@ -109,7 +109,7 @@ def test_missing_links_cost_recall_and_are_reported(command, tmp_path, caplog):
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [
-        ("evaluate reddit", "Choose from: irc"),
+        ("evaluate reddit", " irc, gitter,"),
         ("evaluate stac --without-mentions", "does not apply"),
         ("evaluate irc --predictions absent.txt", "Cannot read absent.txt"),
         ("evaluate irc --model previous --model time-gap --save-predictions out", "Name one --model"),
