@@ -169,3 +169,33 @@ def test_data_frame():
         ("1", "a", None, "2024-03-09T17:01:00"),
         ("2", "", "1", None),
     ]
+
+
+def test_convokit_goes_by_times_and_parents(fields):
+    rows = [
+        ("c", "b", None, "a"),
+        ("x", None, 1, "x"),
+        ("d", "a", 3, "a"),
+        ("b", "a", 2, "a"),
+        ("a", None, 1, "a"),
+    ]
+    keys = ("id", "reply-to", "timestamp", "conversation_id")
+    assert fields([dict(zip(keys, row, strict=True), text="hi") for row in rows], "id") == list("abcdx")
+
+
+def test_chatgpt_split_export_with_hidden_turns_and_tool_calls(save, fields):
+    def conversation(name):
+        turns = [{"metadata": {"is_visually_hidden_from_conversation": True}}, {"recipient": "python"}, {}]
+        said = {"author": {"role": "assistant"}, "content": {"parts": ["hi"]}}
+        nodes = {f"n{n}": {"parent": f"n{n - 1}", "message": said | turn} for n, turn in enumerate(turns)}
+        return [{"title": name, "id": name, "mapping": nodes}]
+
+    save([{"content": "{}", "user_id": "u"}], "account/message_feedback.json")
+    save(conversation("one"), "account/conversations-000.json")
+    folder = save(conversation("two"), "account/conversations-001.json").parent
+    assert fields(folder, "channel kind") == [
+        ("one", "bot"),
+        ("one", "message"),
+        ("two", "bot"),
+        ("two", "message"),
+    ]

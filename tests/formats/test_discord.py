@@ -138,3 +138,44 @@ def test_html_headings_lists_and_code_blocks_keep_their_own_lines(fields):
         '<code class="chatlog__markdown-pre--multiline">make</code>in <code>src</code>.</div>'
     )
     assert fields(page_of(body), "text") == ["Steps\nfirst\none\ntwo\nthen\nmake\nin src."]
+
+
+def banner(server, channel="Text / ops"):
+    return f"{'=' * 62}\nGuild: {server}\nChannel: {channel}\n{'=' * 62}\n\n"
+
+
+def test_an_export_in_reverse_is_turned_round(fields):
+    assert fields(export(said("903", 3), said("902", 2)), "id") == ["902", "903"]
+    log = (
+        banner("Shed") + "[19\u200f/3\u200f/2024 5:02 م] bo\ntwo\n\n[19\u200f/3\u200f/2024 5:01 م] al\none\n"
+    )
+    assert fields(log, "time text") == [("2024-03-19T17:01", "one"), ("2024-03-19T17:02", "two")]
+
+
+def test_namesakes_on_two_servers_stay_apart(save, fields):
+    for server in ("Pond", "Shed"):
+        path = save(banner(server) + f"[3/19/2024 5:01 PM] bo\nin the {server}\n", f"all/{server}.txt")
+    assert fields(path.parent, "channel") == ["ops", "ops (Shed)"]
+
+
+def test_a_forum_post_keeps_its_title(fields):
+    post = export(said("7"), said("8", 2), name="Pump / filter?", type="GuildPublicThread", categoryId="5")
+    assert fields(post, "text") == ["Pump / filter?\nhi", "hi"]
+    assert fields(
+        banner("Shed", "Help / forum / Pump / filter?") + "[3/19/2024 5:01 PM] bo\nhi", "channel"
+    ) == ["Pump / filter?"]
+
+
+def test_html_links(fields):
+    link = """<a href="https://example.org/a" onclick="scrollToMessage(event, '5')">here</a>"""
+    page = page_of(
+        f"""<div class=chatlog__reply><span onclick="scrollToMessage(event,'901')">{link}</span></div>"""
+        f"<div class=chatlog__content>{link} <a href=https://example.org/b>https://example.org/b</a></div>"
+    ).replace("html>", "html><img class=preamble__guild-icon src=https://cdn.example.org/icons/11/a.png>")
+    assert fields(page, "reply_to text permalink", name="Shed - ops [7000007].html") == [
+        (
+            "901",
+            "here (https://example.org/a) https://example.org/b",
+            "https://discord.com/channels/11/7000007/902",
+        )
+    ]

@@ -113,3 +113,26 @@ def test_corpus_logs_give_one_record_a_line(corpora):
 )
 def test_padded_nicks_and_the_notices_of_clients(fields, line, expected):
     assert fields(line + "\n", "kind speaker") == [expected]
+
+
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [
+        ("17:02 <@ines:@#shed> text", "message"),
+        ("17:02  * ines:#shed text", "action"),
+        ("17:02  * ines is now known as the boss", "action"),
+        ("[17:02:00] -ines- text", "message"),
+        ("17:02 -ines(i@host)- text", "bot"),
+        ("2024-03-09 17:02:00\t--\tNotice(ines) -> #shed: text", "message"),
+        ("2024-03-09 17:02:00\t--\tMsg(ines) -> @#shed: text", "message"),
+    ],
+)
+def test_other_ways_to_speak(fields, line, kind):
+    assert fields(f"17:01 <ines> hi\n{line}\n", "kind speaker")[1] == (kind, "ines")
+
+
+@pytest.mark.parametrize("name", ["{}/#help/2024-03-09.log", "irc.{}.#help.weechatlog", "{}/#help.log"])
+def test_one_channel_name_on_two_networks(save, fields, tmp_path, name):
+    for network in ("alpha", "beta"):
+        save(f"[09:00:00] <{network}> hi\n", "logs/" + name.format(network))
+    assert fields(tmp_path / "logs", "channel") == ["#help", "#help (beta)"]

@@ -67,3 +67,28 @@ def test_kinds_names_and_mentions(fields):
         ("bot", "tomo", "hi"),
         ("system", "Ines V", "join: Ines V"),
     ]
+
+
+def bare_event(id, content, type="m.room.message"):
+    return {
+        "event_id": id,
+        "type": type,
+        "sender": "@bo:example.org",
+        "origin_server_ts": 1,
+        "content": content,
+    }
+
+
+def test_deleting_an_edit_restores_the_wording_before_it(fields):
+    edit = {"m.relates_to": {"rel_type": "m.replace", "event_id": "$a"}}
+    events = [
+        bare_event("$a", {"body": "one"}),
+        bare_event("$b", edit | {"m.new_content": {"body": "two"}}),
+        bare_event("$c", edit | {"m.new_content": {"body": "three"}}),
+        bare_event("$d", {"redacts": "$c"}, "m.room.redaction"),
+    ]
+    assert fields({"chunk": events}, "text") == ["two"]
+
+
+def test_a_time_is_no_user_id(fields):
+    assert fields([bare_event("$a", {"body": "@al:example.org @10:30"})], "text") == ["@al @10:30"]

@@ -118,3 +118,35 @@ def test_a_long_meeting_name_that_keeps_coming_back_is_a_name(fields):
 def test_a_time_in_brackets_is_no_speaker(save):
     with pytest.raises(InputError, match="not recognised"):
         list(read(save("[2024-03-09 17:01:30] started\n[2024-03-09 17:01:31] stopped\n")))
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("<v Bo>From\n10:30 -> 11:00.</v>", [("Bo", "From 10:30 -> 11:00.")]),
+        ("<v  Bo   Li>Yes.</v>\nA bell rings.", [("Bo Li", "Yes."), (None, "A bell rings.")]),
+        ("<v Bo><ruby>池<rt>いけ</rt></ruby>です</v>", [("Bo", "池です")]),
+    ],
+)
+def test_what_a_cue_may_hold(fields, said, expected):
+    assert fields(cues(said), "speaker text") == expected
+
+
+def with_identifiers(*pairs):
+    return "WEBVTT\n\n" + "".join(
+        f"{id}\n00:0{n}.000 --> 00:0{n}.900\n{text}\n\n" for n, (id, text) in enumerate(pairs)
+    )
+
+
+def test_identifiers(fields):
+    takes = with_identifiers(
+        ("a/1-1", "<v Bo>One."), ("a/1-2", "<v Al>Two."), ("gap", ""), ("a/1-3", "<v Bo>Three.")
+    )
+    assert fields(takes, "text") == ["One.", "Two.", "Three."]
+    named = with_identifiers(("Speaker 1", "One."), ("Speaker 2", "Two."), ("Speaker 1", "Three."))
+    assert fields(named, "speaker") == ["Speaker 1", "Speaker 2", "Speaker 1"]
+    assert fields(with_identifiers(('1 "Bo Li" (4021)', "One.")), "speaker text") == [("Bo Li", "One.")]
+
+
+def test_speech_may_start_with_note_where_there_is_no_header(fields):
+    assert fields("0:0:0.0 --> 0:0:1.5\n\nNOTE the gap.\n\n", "text") == ["NOTE the gap."]

@@ -124,3 +124,17 @@ def test_people_behind_one_bridge_stay_apart(save_zip, fields):
     records = [said(f"171000000{n}.000100", username=name, **bridged) for n, name in enumerate("aba")]
     first, second, third = fields(save_zip(export(*records)), "speaker_id")
     assert first == third != second
+
+
+def test_logged_changes_and_a_commented_share(fields):
+    def record(second, text, **rest):
+        return {"type": "message", "user": "U1", "ts": f"171000000{second}.000100", "text": text} | rest
+
+    day = [
+        record(0, "Monday"),
+        record(1, "the code is 12"),
+        record(2, "anyone?", attachments=[{"is_share": True, "text": "which tap?"}, {"text": "a preview"}]),
+        record(3, "Tuesday", subtype="message_changed", original_ts="1710000000.000100"),
+        record(4, "", subtype="message_deleted", original_ts="1710000001.000100"),
+    ]
+    assert fields(day, "text") == ["Tuesday", "This message was deleted.", "anyone?\n> which tap?"]

@@ -68,3 +68,28 @@ def test_public_samples(samples):
         assert len(list(read(path))) == path.read_text().count('"type": "message"') + path.read_text().count(
             '"service"'
         )
+
+
+def supergroup(*records):
+    messages = [{"id": id, "type": "message", "text": "hi"} | record for id, record in enumerate(records, 50)]
+    return {"name": "Shed", "type": "private_supergroup", "id": 7, "messages": messages}
+
+
+def test_polls_and_checklists_keep_all_their_words(fields):
+    poll = {"question": ["When", {"type": "bold", "text": "?"}], "answers": [{"text": ["Now"]}]}
+    checklist = {"text": "", "todo_list": {"title": "Jobs", "answers": [{"text": "sweep"}]}}
+    assert fields(supergroup({"poll": poll}, checklist), "text") == ["hi\nWhen?\n- Now", "Jobs\n- sweep"]
+
+
+def test_a_topic_opened_before_the_export_is_no_parent(fields):
+    posts = [{"reply_to_message_id": parent} for parent in (4, 4, 50, 4, 9)]
+    assert fields(supergroup(*posts), "reply_to") == ["4", "4", "50", "4", "9"]
+    forum = supergroup(*posts, {"type": "service", "action": "topic_created", "title": "New"})
+    topic = "Shed / topic 4"
+    assert fields(forum, "channel reply_to")[:5] == [
+        (topic, None),
+        (topic, None),
+        (topic, "50"),
+        (topic, None),
+        ("Shed", "9"),
+    ]

@@ -135,3 +135,14 @@ def test_someone_who_sends_only_polls_or_locations_keeps_their_name(fields):
     bodies = ["Bo: Standort: https://maps.google.com/?q=1,2", "Al: UMFRAGE:\nWann?\nOPTION: heute"] * 2
     chat = "".join(f"13.03.24, 17:03 - {body}\n" for body in bodies)
     assert fields(chat, "speaker kind") == [("Bo", "media"), ("Al", "message")] * 2
+
+
+def test_notices_about_someone_whose_name_has_a_colon(fields):
+    chat = android("Al: hi", "Al added Gym: Bo", "Gym: Bo: one", "Gym: Bo: two", "Gym: Bo left")
+    assert fields(chat, "speaker") == ["Al", None, "Gym: Bo", "Gym: Bo", None]
+
+
+def test_no_space_after_a_name_and_the_layout_of_whatsapp_viewer(fields):
+    chat = android("Al: hi", "Bo Li:one", "Bo Li:see: two")
+    assert fields(chat, "speaker text") == [("Al", "hi"), ("Bo Li", "one"), ("Bo Li", "see: two")]
+    assert fields("19.03.2024 - 08:00:01; ME: hi\n", "speaker time") == [("ME", "2024-03-19T08:00:01")]

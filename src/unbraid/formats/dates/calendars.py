@@ -18,6 +18,7 @@ from unbraid.formats.dates.times import (
     from_epoch,
 )
 from unbraid.formats.inputs.source import Source
+from unbraid.formats.parsing.marks import without_marks
 
 _DAY = 86_400
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -57,9 +58,11 @@ class Calendar:
             if _ISO.fullmatch(value):
                 datetime.fromisoformat(value if "T" in value else f"2000-01-01T{value}")
                 return value
-            return self._from_text(unicodedata.normalize("NFKC", value).strip())
+            return self._from_text(_normal(value))
         if isinstance(value, int | float) and not isinstance(value, bool):
             return self._from_number(value)
+        if isinstance(value, timedelta):
+            return self._from_offset(value.total_seconds())
         if hasattr(value, "isoformat"):
             return value.isoformat()
         raise ValueError(f"{value!r} is not a time")
@@ -93,11 +96,17 @@ class Calendar:
         if 0 <= number < _DAY and self._counts_days:
             return (_SPREADSHEET_EPOCH + timedelta(seconds=round(number * _DAY))).isoformat()
         if 0 <= number < _DAY:
-            return (datetime.min + timedelta(seconds=number)).time().isoformat()
+            return self._from_offset(number)
         for unit in (1, 10**3, 10**6):
             if abs(number) < 10**11 * unit:
                 return from_epoch(number / unit)
         return from_epoch(number / 10**9)
+
+    @staticmethod
+    def _from_offset(seconds: float) -> str:
+        if not 0 <= seconds < _DAY:
+            raise ValueError(f"{seconds} seconds is no time into a recording")
+        return (datetime.min + timedelta(seconds=seconds)).time().isoformat()
 
     def _settle(self, example: str) -> str:
         source, place, options = self._source, self._source.place, self._context.options
@@ -122,8 +131,12 @@ class Calendar:
 
 def date_within(value: object) -> str | None:
     """The date part of a written time, for a `Calendar` to settle the order from."""
-    stamp = isinstance(value, str) and _STAMP.fullmatch(unicodedata.normalize("NFKC", value).strip())
+    stamp = isinstance(value, str) and _STAMP.fullmatch(_normal(value))
     return stamp["date"] if stamp else None
+
+
+def _normal(written: str) -> str:
+    return unicodedata.normalize("NFKC", without_marks(written)).strip()
 
 
 @lru_cache(maxsize=4096)

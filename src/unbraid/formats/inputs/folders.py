@@ -1,6 +1,7 @@
 """Find the chats in a folder or archive, and account for every other file in it."""
 
 import re
+from posixpath import commonpath, dirname
 from collections import defaultdict
 from pathlib import PurePath
 
@@ -66,9 +67,15 @@ def _whole_exports(folder: Source, context: Context) -> tuple[list[Input], dict[
         left = dict(rest.files)
         for paths in reader.exports(rest) if hasattr(reader, "exports") else [rest.files]:
             if files := {path: left.pop(path) for path in paths if path in left}:
-                inputs.append(Input.of(folder.holding(files), format))
+                inputs.append(Input.of(_part_of(folder, files), format))
         rest = folder.holding(left)
     return inputs, rest.files
+
+
+def _part_of(folder: Source, files: dict[str, Source]) -> Source:
+    """Named after its own subfolder, unless it is all that there is."""
+    within = commonpath([dirname(path) for path in files]) if len(files) < len(folder.files) else ""
+    return Source(f"{folder.name}/{within}" if within else folder.name).holding(files)
 
 
 def _inputs_of(file: Source, context: Context) -> list[Input]:

@@ -1,9 +1,9 @@
 """Several inputs as one: each channel whole, in order, and once where exports overlap."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import chain, count
+from itertools import chain, count, islice
 
 from unbraid.core.disk_map import scratch_database
 from unbraid.core.errors import InputError
@@ -17,6 +17,7 @@ from unbraid.formats.parsing.spool import Spool, packed, unpacked
 
 _CLOCK_SLACK = 3600
 """Consecutive logs seem to share this many seconds when the clocks go back."""
+_COMPARED_LOGS = 50
 _OPENING = 20
 """How many of a part's first messages are sought in the other parts."""
 
@@ -173,17 +174,14 @@ def _unused(names: list[str], taken: set[str]) -> str:
     return name
 
 
-def _is_namesake(parts: Iterable[_Part], others: Iterable[_Part]) -> bool:
+def _is_namesake(parts: Iterable[_Part], others: Mapping[_Part, int]) -> bool:
     """Logs with one title and no ids that run at the same time, yet do not overlap, are two chats."""
+    spans = [(part.first, part.last) for part in parts if part.first and part.last and not part.has_ids]
     return any(
-        part.first
-        and part.last
-        and other.first
-        and other.last
-        and max(part.first, other.first) < min(part.last, other.last) - _CLOCK_SLACK
-        for part in parts
-        if not part.has_ids
-        for other in others
+        max(first, other.first) < min(last, other.last) - _CLOCK_SLACK
+        for other in islice(others, _COMPARED_LOGS)
+        if other.first and other.last
+        for first, last in spans
     )
 
 

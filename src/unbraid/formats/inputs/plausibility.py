@@ -25,7 +25,8 @@ _TIME = re.compile(r"\d:\d\d|\d[./-]\d\d?[./-]\d\d|\d ?[년年] ?\d|\d (?:minute
 _STARTS_WITH_TIME = re.compile(r"\W{0,2}(?:오전 |오후 )?\d\d?:\d\d(?::\d\d)?(?:[\])\n\t]|$)")
 _CODE = re.compile(r"[={};\\]|::|__|\w\(.{0,80}\)|/\w{1,40}/|^[#*>|/$+-]\D|\.(?:py|c|h|js|java|go|rs)\b")
 _RECIPIENT = re.compile(
-    r"[(（](?:direct message|privately|ダイレクト ?メッセージ|私[聊信])[)）]", re.IGNORECASE
+    r"(?:[(（](?:direct message|privately|ダイレクト ?メッセージ|私[聊信])[)）]|\sto {1,2}(?-i:Everyone)) ?[:：]",
+    re.IGNORECASE,
 )
 
 
@@ -33,8 +34,9 @@ def doubt_about(messages: Sequence[Message]) -> str | None:
     """Why these are no chat, worded to follow "but then"; None if they may be one."""
     spoken = [message for message in messages if message.speaker]
     speakers = [message.speaker or "" for message in spoken]
-    if private := next(filter(_RECIPIENT.search, speakers), None):
-        return f"private messages would be read, as from {private[:60]!r}"
+    lines = (f"{message.speaker}: {message.text}" for message in spoken if message.single_thread)
+    if any(map(_RECIPIENT.search, lines)):
+        return "the private messages of a meeting's chat could be read as speech"
     for what, matches, share in (
         ("a time", _TIME.search, 1 / 4),
         ("a log's level or program", _LOG_LEVEL.search, 1 / 2),

@@ -9,6 +9,7 @@ import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 from itertools import chain
 from pathlib import Path, PurePath
@@ -82,6 +83,12 @@ class Source:
     def holding(self, files: dict[str, "Source"]) -> "Source":
         """This folder or archive with only some of its files."""
         return Source(self.name, size=sum(file.size for file in files.values()), files=files)
+
+    def again(self) -> "Source":
+        """The same file, for a pass in the middle of another. Its odd records are not reported."""
+        other = copy(self)
+        other.report_odd_records(lambda _: None)
+        return other
 
     @property
     def where(self) -> str:
@@ -269,11 +276,11 @@ class LiveSource(Source):
 
 def spooled(name: str, blocks: Iterable[bytes]) -> Source:
     """Copy a pipe to a temporary file, because some formats take two passes."""
-    with tempfile.NamedTemporaryFile(prefix="unbraid-", delete=False) as copy:
-        path = Path(copy.name)
+    with tempfile.NamedTemporaryFile(prefix="unbraid-", delete=False) as file:
+        path = Path(file.name)
         source = Source.on_disk(name, path)
         weakref.finalize(source, path.unlink, missing_ok=True)
-        source.size = sum(map(copy.write, blocks))
+        source.size = sum(map(file.write, blocks))
     return source
 
 

@@ -17,10 +17,12 @@ OFFSET = r"(?:\d{1,3}:)?\d\d?:\d\d?(?:[.,]\d{1,9})?"
 ARROW = re.compile(rf"\s*({OFFSET})\s*-->\s*({OFFSET})(?:\s.*)?")
 
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
-_BROKEN_TIMING = re.compile(r"\d+:[\d:.,]+\s*--?>|\d\d:\d\d:\d\d[.,]\d+ ?-*$")
+_BROKEN_TIMING = re.compile(r"\d+:\d+(?::[\d:.,]*+|[.,]\d*+)\s*+--?>|\d\d:\d\d:\d\d[.,]\d+ ?-*$")
 _IDENTIFIER = re.compile(r"\d+|[\da-f-]{36}(?:/\d+-\d+|-\d+)?")
-_UTTERANCE = re.compile(r"(.+/\d+)-\d+")
-_VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^<>]*)>")
+_UTTERANCE = re.compile(r"([\da-f-]{36}/\d+)-\d+")
+_WEBEX_IDENTIFIER = re.compile(r'\d+ "(.{1,120})" \(\d+\)')
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?\s++([^<>]*+)>")
+_RUBY_TEXT = re.compile(r"<rt>[^<>]*+(?:</rt>)?")
 _TAG = re.compile(
     r"</?(?:[cibuv]|ruby|rt|lang|font|span)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE
 )
@@ -70,9 +72,11 @@ def read_cues(source: Source, timing: re.Pattern[str], context: Context | None =
     cue: Cue | None = None
     block: list[str] = []
     follows_timing = False
+    has_header = _has_header(source)
 
     def end_block() -> None:
-        if cue and block and (follows_timing or not _NOT_A_CUE.match(block[0])):
+        is_first_text = not has_header and cue is not None and not cue.lines
+        if cue and block and (follows_timing or is_first_text or not _NOT_A_CUE.match(block[0])):
             cue.lines += block
         elif context and block and not cue and not re.match(r"WEBVTT|NOTE|STYLE|REGION|::cue", block[0]):
             context.skip("lines above the first cue", len(block))
@@ -85,24 +89,29 @@ def read_cues(source: Source, timing: re.Pattern[str], context: Context | None =
             follows_timing = False
         elif not line[0].isdigit():
             block.append(line)
-        elif found := timing.fullmatch(line):
-            has_text = cue is None or bool(cue.lines)
+        elif (found := timing.fullmatch(line)) or (timing is ARROW and _BROKEN_TIMING.match(line)):
+            has_text = cue is None or bool(cue.lines) or (has_header and not follows_timing)
             named = block and (_IDENTIFIER.fullmatch(block[-1]) or (len(block) == 1 and has_text))
             identifier = block.pop() if named and timing is ARROW else ""
             end_block()
-            if cue:
+            if cue and cue.start:
                 yield cue
-            cue, follows_timing = Cue(identifier, found[1], found[2], []), True
-        elif timing is ARROW and _BROKEN_TIMING.match(line):
-            raise source.error(
-                f"the timing {line[:60]!r} is broken or cut short. Mend it or export it again."
+            if not found:
+                source.odd_record(
+                    f"the timing {line[:60]!r} is broken or cut short. Mend it or export it again."
+                )
+            cue, follows_timing = (
+                Cue(identifier, found[1] if found else "", found[2] if found else "", []),
+                True,
             )
         else:
             block.append(line)
+    if cue and not (cue.start or cue.lines or block):
+        raise source.error("the file is cut short in a timing. Export or download it again.")
     if cue and not follows_timing and cue.lines and len(block) == 1 and _IDENTIFIER.fullmatch(block[0]):
         raise source.error("the file is cut short after the number of a cue. Export or download it again.")
     end_block()
-    if cue:
+    if cue and cue.start:
         yield cue
 
 
@@ -112,8 +121,12 @@ def read_turns(
     """With `names_persist`, as in subtitles, a name holds until another voice is marked."""
     has_voices = _VOICE.search(source.head) is not None
     cues = read_cues(source, timing, context)
-    if not has_voices and not names_persist and _has_name_lines(source, timing):
-        has_voices, cues = True, map(_name_as_voice, cues)
+    if not has_voices and not names_persist:
+        first = list(islice(read_cues(source, timing), 200))
+        if _has_name_identifiers(first):
+            has_voices, cues = True, map(_identifier_as_voice, cues)
+        elif not _has_header(source) and _has_name_lines(first):
+            has_voices, cues = True, map(_name_as_voice, cues)
     speakers = Speakers(() if has_voices else _possible_labels(read_cues(source, timing)))
     return turns_of(_without_rolling(cues), context, speakers, names_persist)
 
@@ -146,11 +159,27 @@ def turns_of(
     yield from map(_message, turns)
 
 
-def _has_name_lines(source: Source, timing: re.Pattern[str]) -> bool:
+def _has_header(source: Source) -> bool:
+    return source.head.lstrip()[:6].upper() == "WEBVTT"
+
+
+def _has_name_identifiers(cues: list[Cue]) -> bool:
+    """Webex and some transcription services put the speaker where a cue's identifier belongs."""
+    if 2 * sum(bool(_WEBEX_IDENTIFIER.fullmatch(cue.identifier)) for cue in cues) > len(cues):
+        return True
+    names = [cue.identifier for cue in cues if looks_like_name(cue.identifier)]
+    return len(set(names)) < len(names) > len(cues) / 2
+
+
+def _identifier_as_voice(cue: Cue) -> Cue:
+    webex = _WEBEX_IDENTIFIER.fullmatch(cue.identifier)
+    if webex or not _IDENTIFIER.fullmatch(cue.identifier):
+        cue.lines.insert(0, voiced(webex[1] if webex else cue.identifier))
+    return cue
+
+
+def _has_name_lines(cues: list[Cue]) -> bool:
     """Teams' older Word transcripts have no header, and the speaker on a line of their own in each cue."""
-    if source.head.lstrip()[:6].upper() == "WEBVTT":
-        return False
-    cues = list(islice(read_cues(source, timing), 200))
     names = [cue.lines[0] for cue in cues if len(cue.lines) > 1 and ":" not in cue.lines[0]]
     return len(set(names)) < len(names) and sum(map(looks_like_name, names)) > len(cues) / 2
 
@@ -192,7 +221,9 @@ def _message(turn: _Turn) -> Message:
 
 
 def _plain(text: str) -> str:
-    return html.unescape(_TAG.sub("", text) if "<" in text or "{" in text else text).strip()
+    return html.unescape(
+        _TAG.sub("", _RUBY_TEXT.sub("", text)) if "<" in text or "{" in text else text
+    ).strip()
 
 
 def _voices(cue: Cue, speakers: Speakers) -> Iterator[tuple[str | None, bool, str]]:
@@ -208,7 +239,11 @@ def _voices(cue: Cue, speakers: Speakers) -> Iterator[tuple[str | None, bool, st
             parts.append((speaker, bool(marker), []))
         parts[-1][2].append(text)
     for name, text in zip(named[::2], named[1::2], strict=True):
-        parts.append((html.unescape(name).strip() or None, True, [_plain(text.replace("</v>", ""))]))
+        inside, _, outside = text.partition("</v>")
+        parts.append((" ".join(html.unescape(name).split()) or None, True, [_plain(inside)]))
+        if any(map(str.isalnum, outside := _plain(outside))):
+            parts.append((None, True, []))
+        parts[-1][2].append(outside)
     for speaker, is_new_voice, lines in parts:
         if text := " ".join(" ".join(lines).split()):
             yield speaker, is_new_voice, text

@@ -16,7 +16,7 @@ from unbraid.formats.inputs.source import Source
 _DECODER = json.JSONDecoder(strict=False)
 _NOT_SPACE = re.compile(r"[^ \t\r\n\ufeff]")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
-_KEY = re.compile(r'"([\w. -]{1,40})"\s*:')
+_KEY = re.compile(r'"([\w. -]{1,40})"\s*+:')
 _NEXT_KEY = re.compile(r'\s*+,?\s*+"([^"]*)"\s*:\s*')
 _LONGEST_TOKEN = len(r"\ud83d\ude00") + 1
 _BEFORE_OBJECT = re.compile(r"\s*,\s*(?=\{)")
@@ -201,18 +201,23 @@ def json_lines(source: Source) -> Iterator[Any]:
 
 def json_values(source: Source) -> Iterator[Any]:
     """The values in a file of JSON Lines or of indented objects, or the items of its one array."""
-    line, _, below = source.head.lstrip().partition("\n")
-    # The first line may itself be the broken one.
-    is_lines = _is_json(line) or all(
-        each.startswith("{") and _is_json(each) for each in below.split("\n", 3)[:2]
-    )
-    if source.live or (below.strip() and is_lines and line.strip() != "["):
+    if source.live or is_json_lines(source):
         yield from json_lines(source)
         return
     cursor = JsonCursor(source)
     while opening := cursor.peek():
         for _ in cursor.items() if opening == "[" else [None]:
             yield cursor.value()
+
+
+def is_json_lines(source: Source) -> bool:
+    line, *below = [line for line in source.head.split("\n", 20)[:20] if line.strip()] or [""]
+    if not below:
+        return False
+    # The first line may itself be the broken one.
+    return _is_json(line) or (
+        not line.rstrip().endswith("[") and all(each[0] == "{" and _is_json(each) for each in below[:2])
+    )
 
 
 def json_records(source: Source) -> Iterator[dict[str, Any]]:

@@ -1,28 +1,31 @@
 """Messages from rows whose columns have any of the usual names: dicts, JSON Lines, CSV, data frames."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
+from unbraid.core.errors import InputError
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
 from unbraid.formats.dates.calendars import Calendar, date_within
 from unbraid.formats.dates.times import instant
 from unbraid.formats.identity import amended
 from unbraid.formats.inputs.source import Source
-from unbraid.formats.parsing.spool import Spool
+from unbraid.formats.parsing.spool import reversed_messages
 
 # The best name comes first. Case, spaces and punctuation do not count.
 _NAMES = {
     "text": "text message content body msg utterance messagetext messagecontent messagebody comment "
-    "transcript sentence",
+    "transcript sentence contents",
     "id": "id messageid msgid utteranceid eventid commentid uuid",
     "channel": "channel channelname room roomname chat chatname channelid roomid chatid conversationid "
     "conversation dialogueid dialogid sessionid meetingid",
     "speaker": "speaker speakername author authorname sender sendername displayname username user from "
-    "nick nickname name participant role",
+    "senderdisplayname authordisplayname fromname fromuser nick nickname name participant person who "
+    "character speakerlabel role",
     "time": "time timestamp datetime createdat created sentat sent date ts createdutc timestampms "
     "starttime start",
     "date": "date day",
@@ -37,6 +40,13 @@ _NAMES = {
 COLUMN_FIELDS = tuple(_NAMES)
 _NOTHING = frozenset(("nan", "null", "none", "na", "n/a", "<na>", "\\n"))
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+
+_LOG_COLUMNS = frozenset(("level", "levelname", "loglevel", "severity", "lvl"))
+_PLAIN_TYPES = (str, int, type(None))
+_EXACT_FLOATS = 2**53
+_ROUNDED_NUMBER = re.compile(r"\d\.\d{1,20}[eE]\+(?:1[6-9]|2\d)")
+_TRIAL_RECORDS = 100
+"""After this many records without one that has a text, or a readable time, the column is the wrong one."""
 
 Record = Mapping[Any, Any]
 
@@ -68,6 +78,13 @@ def find_columns(header: Iterable[Any], named: Mapping[str, str] | None = None) 
     return found
 
 
+def is_log(header: Iterable[Any]) -> bool:
+    """A program's log has levels where a chat has speakers."""
+    names = set(map(plain_name, header))
+    speaker = find_columns(names).get("speaker")
+    return bool(names & _LOG_COLUMNS) and speaker in (None, "name") and "text" not in names
+
+
 def read_records(
     records: Callable[[], Iterable[Record | Message]], source: Source, context: Context
 ) -> Iterator[Message]:
@@ -79,25 +96,156 @@ def read_records(
         for record in records():
             if not isinstance(record, Message):
                 columns = layouts(tuple(record))
-                if written := date_within(_written_time({f: record[c] for f, c in columns.items()})):
+                if written := date_within(_written_time(_values(record, columns))):
                     yield written
 
-    calendar = Calendar(source, context, all_dates)
+    rows = _Rows(Calendar(source, context, all_dates), source, context)
     unmet = {field for field, name in named.items() if name}
     header: tuple[Any, ...] = ()
     for record in records():
         if isinstance(record, Message):
             yield amended(record)  # a copy, since the reading fills in ids
             continue
+        columns = layouts(tuple(record))
+        if not header:
+            _check_first(tuple(record), columns, source, context)
         header = tuple(record)
-        columns = layouts(header)
-        if "text" not in columns:
-            raise source.error(missing_column("text", named, header))
         unmet.difference_update(columns)
-        yield _message({field: record[column] for field, column in columns.items()}, calendar, source)
+        if message := rows.message(_values(record, columns), header):
+            yield message
+    rows.finish()
     if unmet and header:
         source.place = 0
         raise source.error(missing_column(min(unmet), named, header))
+
+
+def _check_first(header: tuple[Any, ...], columns: dict[str, Any], source: Source, context: Context) -> None:
+    if not context.format or context.options.format or context.options.columns or "text" not in columns:
+        return
+    if is_log(header):
+        raise source.error(
+            "this looks like a program's log, with levels and no speakers. "
+            f"If it is a chat, say so with --format {context.format}."
+        )
+    unused = [repr(str(name)[:40]) for name in header if name and name not in columns.values()]
+    if unused and not {"speaker", "speaker_id"} & columns.keys():
+        context.warn(
+            source.name,
+            f"no speakers were found. If one of {', '.join(unused[:10])} holds them, "
+            "use --column speaker=NAME.",
+        )
+
+
+def _values(record: Record, columns: dict[str, Any]) -> dict[str, Any]:
+    return {
+        field: value if isinstance(value := record[column], _PLAIN_TYPES) else _plain(value)
+        for field, column in columns.items()
+    }
+
+
+def _plain(value: Any) -> Any:
+    """A value of NumPy's or pandas's as Python's own."""
+    kind = type(value).__name__
+    if kind in ("NAType", "NaTType"):
+        return None
+    if kind in ("datetime64", "timedelta64"):
+        return value.astype(f"{kind}[us]").item()
+    if getattr(value, "shape", None) == ():
+        value = value.item()
+    return None if isinstance(value, float) and value != value else value
+
+
+class _Rows:
+    """Makes the messages. A few may lack a text or a readable time; if most do, that is an error."""
+
+    def __init__(self, calendar: Calendar, source: Source, context: Context) -> None:
+        self._calendar, self._source, self._context = calendar, source, context
+        self._counts: Counter[tuple[str, bool]] = Counter()
+        self._errors: dict[str, InputError] = {}
+
+    def message(self, values: dict[str, Any], header: tuple[Any, ...]) -> Message | None:
+        get, source = values.get, self._source
+        text, speaker, speaker_id = get("text"), get("speaker"), get("speaker_id")
+        if "text" not in values:
+            problem = missing_column("text", self._context.options.columns or {}, header)
+            if source.live or not (speaker or speaker_id):
+                source.odd_record(problem)
+                return None
+            self._fail("text", problem)
+        self._counts["text", True] += "text" in values
+        if isinstance(text, dict | list):
+            source.odd_record(
+                "the text is a list or an object. Name a column of text with --column text=NAME."
+            )
+            return None
+        if isinstance(speaker, dict):
+            person = find_columns(speaker)
+            speaker_id = speaker_id or speaker.get(person.get("id"))
+            speaker = speaker.get(person.get("speaker")) or speaker_id
+        return Message(
+            text if isinstance(text, str) else _label(text) or "",
+            id=self._id(get("id")) or "",
+            channel=_channel(get("channel")),
+            speaker=_label(speaker if "speaker" in values else speaker_id),
+            time=self._time(_written_time(values)),
+            kind=(_label(get("kind")) or ("message" if "text" in values else "media")).lower(),
+            reply_to=_link(self._id(get("reply_to"))),
+            thread_root=_link(self._id(get("thread_root"))),
+            speaker_id=id_from(speaker_id),
+            permalink=_label(get("permalink")),
+            single_thread=str(get("single_thread")).strip().lower() in ("true", "1", "yes"),
+            thread_title=_label(get("thread_title")),
+        )
+
+    def finish(self) -> None:
+        for field, error in self._errors.items():
+            allowed = self._counts[field, True] * (1 if field == "time" else _TRIAL_RECORDS)
+            if self._counts[field, False] > allowed and not self._source.live:
+                raise error
+
+    def _time(self, written: Any) -> str | None:
+        if written is None or str(written).lower() in _NOTHING:
+            return None
+        try:
+            time = self._calendar.iso(written)
+        except (ValueError, OverflowError):
+            problem = f"cannot read the time {str(written)[:60]!r}"
+            remedy = (
+                "Write it as 2024-03-09T17:01:30, check --date-order, "
+                "or name another column with --column time=NAME (--column time= reads no times)."
+            )
+            self._fail("time", f"{problem}. {remedy}")
+            self._context.skip("times that could not be read (their messages are kept)")
+            if self._counts["time", False] == 1:
+                self._context.warn(self._source.where, f"{problem}.")
+            return None
+        self._counts["time", True] += time is not None
+        return time
+
+    def _fail(self, field: str, problem: str) -> None:
+        error = self._errors.setdefault(field, self._source.error(problem))
+        self._counts[field, False] += 1
+        is_hopeless = self._counts[field, False] > _TRIAL_RECORDS and not self._counts[field, True]
+        if not self._context.format or (is_hopeless and not self._source.live):  # A program hears at once.
+            raise error
+
+    def _id(self, value: Any) -> str | None:
+        if value is None:
+            return None
+        is_float = isinstance(value, float)
+        if (
+            abs(value) >= _EXACT_FLOATS
+            if is_float
+            else isinstance(value, str) and _ROUNDED_NUMBER.fullmatch(value)
+        ):
+            self._context.warn(
+                self._source.where,
+                "a long id was stored as a floating-point number and has lost its last digits; such ids are "
+                "left out. Keep the id columns as text.",
+            )
+            self._context.skip("ids that had lost digits (their messages are kept)")
+            return None
+        return id_from(value)
 
 
 def oldest_first(
@@ -108,11 +256,9 @@ def oldest_first(
         yield from read_records(records, source, context)
         return
     context.warn(source.name, "the newest message comes first, so the file is read from its end.")
-    spool = Spool()
-    for position, message in enumerate(read_records(records, source, context)):
-        spool.add(str(position), (-position, 0), message)
+    messages = reversed_messages(read_records(records, source, context))
     source.place = 0
-    yield from spool.drain()
+    yield from messages
 
 
 def _runs_backwards(records: Callable[[], Iterable[Record]], source: Source, context: Context) -> bool:
@@ -134,38 +280,10 @@ def missing_column(field: str, named: Mapping[str, str], header: Iterable[Any]) 
     return f"there is no column {wanted} among {names}. Name the right one with --column {field}=NAME."
 
 
-def _message(values: dict[str, Any], calendar: Calendar, source: Source) -> Message:
-    get = values.get
-    text, speaker, speaker_id = values["text"], get("speaker"), get("speaker_id")
-    if isinstance(text, dict | list):
-        raise source.error("the text is a list or an object. Name a column of text with --column text=NAME.")
-    if isinstance(speaker, dict):
-        person = find_columns(speaker)
-        speaker_id = speaker_id or speaker.get(person.get("id"))
-        speaker = speaker.get(person.get("speaker")) or speaker_id
-    written = _written_time(values)
-    try:
-        time = None if written is None or str(written).lower() in _NOTHING else calendar.iso(written)
-    except ValueError:
-        raise source.error(
-            f"cannot read the time {str(written)[:60]!r}. Write it as 2024-03-09T17:01:30, check "
-            "--date-order, "
-            "or name another column with --column time=NAME (--column time= reads no times)."
-        ) from None
-    return Message(
-        text if isinstance(text, str) else _label(text) or "",
-        id=id_from(get("id")) or "",
-        channel=_label(get("channel")) or "",
-        speaker=_label(speaker if "speaker" in values else speaker_id),
-        time=time,
-        kind=(_label(get("kind")) or "message").lower(),
-        reply_to=_link(get("reply_to")),
-        thread_root=_link(get("thread_root")),
-        speaker_id=id_from(speaker_id),
-        permalink=_label(get("permalink")),
-        single_thread=str(get("single_thread")).strip().lower() in ("true", "1", "yes"),
-        thread_title=_label(get("thread_title")),
-    )
+def _channel(value: Any) -> str:
+    if isinstance(value, dict):
+        value = value.get("name") or value.get("title") or value.get("id")
+    return _label(value) or ""
 
 
 def _written_time(values: dict[str, Any]) -> Any:
@@ -191,8 +309,7 @@ def id_from(value: Any) -> str | None:
     return id[:-2] if id and id.endswith(".0") and id[:-2].isdigit() else id
 
 
-def _link(value: Any) -> str | None:
-    id = id_from(value)
+def _link(id: str | None) -> str | None:
     return None if id and id.lower() in _NOTHING else id
 
 

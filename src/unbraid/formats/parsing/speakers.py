@@ -93,6 +93,7 @@ _PARTICLES = frozenset(
         "and",
     ]
 )
+_LONGEST_NAME = 120
 _MOST_LABELS = 50_000
 
 
@@ -126,7 +127,9 @@ def _split(line: str) -> tuple[str, str]:
 @lru_cache(maxsize=4096)
 def looks_like_name(label: str) -> bool:
     """Capitalised words, or one word such as a handle. Pronouns or a firm in brackets may follow."""
-    words = re.sub(r"\s*[(\[].*", "", label).split()
+    if len(label) > _LONGEST_NAME:
+        return False
+    words = re.sub(r"[(\[].*", "", label).split()
     if not 0 < len(words) <= 6 or label.lower() in _NOT_NAMES or re.search(r"[?!。，]|^\W*\d*\W*$", label):
         return False
     if re.match(r"(?i:step|chapter|part|item|option|action item)s?\b", label):

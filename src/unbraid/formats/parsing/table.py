@@ -58,7 +58,7 @@ def read_rows(source: Source, header: Header, context: Context | None = None) ->
     )
     start = source.place + 1
     try:
-        for row in rows:
+        for row in _well_quoted(rows, source):
             end, source.place = source.place, start
             if not "".join(row).strip():
                 pass
@@ -84,6 +84,21 @@ def read_rows(source: Source, header: Header, context: Context | None = None) ->
             f"the row is broken or cut short ({error}). Close its quotation marks and double any inside "
             "the text."
         ) from None
+
+
+def _well_quoted(rows: Iterator[list[str]], source: Source) -> Iterator[list[str]]:
+    """A stray quotation mark within one line spoils that row alone, which comes back empty."""
+    while True:
+        start = source.place + 1
+        try:
+            yield next(rows)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if source.place != start or "end of data" in str(error):
+                raise
+            source.odd_record(f"the row is broken ({error}). Double the quotation marks inside its text.")
+            yield []
 
 
 def _lacks_only_extras(absent: list[str]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
 from unbraid.formats.inputs.source import Source
-from unbraid.formats.parsing.records import find_columns, missing_column, oldest_first
+from unbraid.formats.parsing.records import find_columns, is_log, missing_column, oldest_first
 from unbraid.formats.parsing.table import Header, find_header, read_rows
 from unbraid.text.escaping import from_spreadsheet
 
@@ -17,7 +17,7 @@ _CHAT_LINE = re.compile(r"\W{0,2}\d.{0,25}?\d\d\b.{0,80}(?::\s|:$|> )")
 
 def recognises(source: Source) -> bool:
     header = _header(source, None)
-    if header is None or "text" not in find_columns(header.names):
+    if header is None or "text" not in find_columns(header.names) or is_log(header.names):
         return False
     # Below a line of chat, what looks like a header is the rest of that message.
     return not any(map(_CHAT_LINE.match, source.head.split("\n", header.line)[: header.line]))

@@ -25,12 +25,16 @@ _STAMP = re.compile(
     r"(?: ?(?P<half>[AaPp])[Mm])?(?P<zone>Z|[+-][01][0-9]:?[0-5][0-9])?(?:[\])]|(?=[\s<]))(?P<rest>.*)",
     re.DOTALL,
 )
-_SPEECH = re.compile(r"\s*< *[@+%~&!]?([^\s<>!]+)(?:![^\s>]*)? ?>(.*)", re.DOTALL)
-_NOTICE = re.compile(r"\s*-([^\s!(:-][^\s(:]*?)(?:\(\S*\))?([:/][@+]?#\S+)?-\s(.*)", re.DOTALL)
-_ELSEWHERE = re.compile(r"\s*\((\S+)/#\S+\) (.*)", re.DOTALL)
-_MARKED = re.compile(r"\s*(===|\*\*\*|\*|-!-|-->|<--|---?|=!=|[→←⇐])\s+(.*)", re.DOTALL)
+_SPEECH = re.compile(r"\s*+< *+[@+%~&!]?([^\s<>!]+)(?:![^\s>]*)? ?>(.*)", re.DOTALL)
+_NOTICE = re.compile(
+    r"\s*+-([^\s!(:-][^\s(:]{0,60}?)(\(\S{0,200}\))?([:/][@+]?#\S{1,100})?-\s(.*)", re.DOTALL
+)
+_ELSEWHERE = re.compile(r"\s*+\((\S{1,60})/#\S{1,100}\) (.*)", re.DOTALL)
+_TARGET = re.compile(r":[@+%]?[#&]\S*")
+_WEECHAT_TO_CHANNEL = re.compile(r"(?:Notice|Msg)\(([^\s()]+)\) -> [@+%]?[#&]\S*: (.*)", re.DOTALL)
+_MARKED = re.compile(r"\s*(===|\*\*\*|\*|-!-|-->|<--|---?|=!=|[→←⇐—])\s+(.*)", re.DOTALL)
 _WEECHAT = re.compile(r"\t[ @+%~&!]?([^\t]*)\t(.*)", re.DOTALL)
-_NICK = re.compile(r"[@+%~&]?([\w\[\]\\`^{|}-]+)(?:\s+|$)(.*)", re.DOTALL)
+_NICK = re.compile(r"[@+%~&]?([\w\[\]\\`^{|}-]+)(?::[@+%]?[#&]\S*)?(?:\s+|$)(.*)", re.DOTALL)
 _BANNER = re.compile(
     r"--- (?:Log opened|Log closed|Day changed)|\*{4} [^\W\d]{3}.* \d{4}$|Session (?:Start|Close|Time):"
 )
@@ -65,6 +69,8 @@ _BOT = re.compile(
 _RELAY = re.compile(r"relay|bridge|discord|slack|telegram|gitter|matrix", re.IGNORECASE)
 _NAMED_DAY = re.compile(r"(?:^|[/_ .-])(\d{4})([-/]?)(\d\d)\2(\d\d)(?:/[#&][^/]*|\.(?:log|txt)(?:\.gz)?)$")
 _NAMED_CHANNEL = re.compile(r"(#[^\s/]+?)(?:[_.-]\d{4}-?\d\d-?\d\d)?(?:\.(?:log|txt|weechatlog))?(?:\.gz)?$")
+_ZNC_NAME = re.compile(r"(?:^\d{4}-\d\d-\d\d|_\d{8})\.log$")
+_LONGEST_EVENT = 512
 _REMEMBERED_NICKS = 10_000
 
 Line = tuple[str, str | None, str]
@@ -73,23 +79,27 @@ Line = tuple[str, str | None, str]
 
 def recognises(source: Source) -> bool:
     lines = source.head_lines()
-    marked = stamped = 0
+    marked = 0
     for line in lines:
-        stamp = _STAMP.match(line := _STYLE_CODES.sub("", line))
-        stamped += stamp is not None
-        if stamp:
-            # A bare dash is how WhatsApp ends its header, and a name with a colon is Zoom's.
-            parsed = _parse(stamp["rest"])
-            marked += parsed is not None and not re.match(r"\s*- |\t[^\t]*:\t", stamp["rest"])
+        if stamp := _STAMP.match(line := _STYLE_CODES.sub("", line)):
+            marked += _Parser(is_znc=False).parse(stamp["rest"]) is not None and not _is_lookalike(stamp)
         else:
             marked += bool(_BANNER.match(line) or _SPEECH.match(line) or re.match(r"=== [^=]+$", line))
     is_markup = source.head.lstrip().startswith("<") and re.search(r"</\w+>|<[!?]", source.head)
     return marked > 0 and marked >= len(lines) / 2 and not is_markup
 
 
+def _is_lookalike(stamp: re.Match[str]) -> bool:
+    """WhatsApp ends its header with a dash, as logs do. Zoom and LINE put names, not nicks, between tabs."""
+    if between_tabs := re.match(r"\t ?([^\t]*)\t", stamp["rest"]):
+        return stamp["minutes"].count(":") < 2 or " " in between_tabs[1] or between_tabs[1].endswith(":")
+    return re.match(r"\s*+-{1,3} ", stamp["rest"]) is not None and not _EVENT.search(stamp["rest"][:300])
+
+
 def read(source: Source, context: Context) -> Iterator[Message]:
     days = _Days(source, context)
-    source.title, channel = _channel_in(source.path), ""
+    source.title, channel = context.channel_within(_network_in(source.path), _channel_in(source.path)), ""
+    parser = _Parser(is_znc=_ZNC_NAME.search(source.path.name) is not None)
     first_nicks: dict[str, str] = {}
     for line in source.mixed_lines():
         if not line or line.isspace():
@@ -100,7 +110,7 @@ def read(source: Source, context: Context) -> Iterator[Message]:
             line, time, channel = stamp["rest"], days.time(stamp), stamp["channel"] or channel
         elif prefix := _UNTIMED_PREFIX.match(line):
             line, channel = line[prefix.end() :], prefix[1]
-        parsed = ("system", None, line) if not stamp and days.read_banner(line) else _parse(line)
+        parsed = ("system", None, line) if not stamp and days.read_banner(line) else parser.parse(line)
         if parsed is None:
             context.warn(source.where, "a line in no known IRC form; such lines are kept as system lines.")
             parsed = "system", None, line
@@ -115,27 +125,49 @@ def read(source: Source, context: Context) -> Iterator[Message]:
         )
 
 
-def _parse(line: str) -> Line | None:
-    """What follows the time."""
-    if speech := _SPEECH.match(line):
-        return _spoken(*speech.groups())
-    if marked := _MARKED.match(line):
-        marker, text = marked.groups()
-        action = marker in ("*", "===") and not _EVENT.match(text) and _NICK.match(text)
-        if action and not _HEXCHAT_EVENT.match(line):
+class _Parser:
+    def __init__(self, is_znc: bool) -> None:
+        self._is_znc = is_znc
+        self._speakers: set[str] = set()
+
+    def parse(self, line: str) -> Line | None:
+        """What follows the time."""
+        if speech := _SPEECH.match(line):
+            if len(self._speakers) >= _REMEMBERED_NICKS:
+                self._speakers.clear()
+            self._speakers.add(speech[1])
+            return _spoken(*speech.groups())
+        if marked := _MARKED.match(line):
+            return self._marked(line, *marked.groups())
+        if columns := _WEECHAT.match(line):
+            return _spoken(*columns.groups()) if columns[1] else ("system", None, columns[2])
+        if notice := _NOTICE.match(line):
+            nick, host, channel, text = notice.groups()
+            # ZNC names no target, and only services send notices without ever speaking.
+            is_speech = channel or (not host and nick in self._speakers)
+            return _spoken(nick, text) if is_speech else ("bot", nick, text)
+        if elsewhere := _ELSEWHERE.match(line):
+            return _spoken(*elsewhere.groups())
+        return None
+
+    def _marked(self, line: str, marker: str, text: str) -> Line:
+        if marker == "--" and (said := _WEECHAT_TO_CHANNEL.match(text)):
+            return _spoken(*said.groups())
+        self._is_znc = self._is_znc or (
+            marker == "***" and text.startswith(("Joins: ", "Quits: ", "Parts: "))
+        )
+        # HexChat and mIRC star their events too. irssi, WeeChat and ZNC star actions alone.
+        only_actions = marker == "—" or (
+            marker == "*" and (self._is_znc or line.startswith(("  * ", "\t *\t")))
+        )
+        is_event = not only_actions and (_EVENT.match(text[:_LONGEST_EVENT]) or _HEXCHAT_EVENT.match(line))
+        if marker in ("*", "===", "—") and not is_event and (action := _NICK.match(text)):
             return "bot" if _is_bot(action[1]) else "action", action[1], action[2]
         return "system", None, text
-    if columns := _WEECHAT.match(line):
-        return _spoken(*columns.groups()) if columns[1] else ("system", None, columns[2])
-    if notice := _NOTICE.match(line):
-        nick, channel, text = notice.groups()
-        return _spoken(nick, text) if channel else ("bot", nick, text)
-    if elsewhere := _ELSEWHERE.match(line):
-        return _spoken(*elsewhere.groups())
-    return None
 
 
 def _spoken(nick: str, text: str) -> Line:
+    nick = _TARGET.sub("", nick) if ":" in nick else nick
     if nick == "***":  # a bouncer's own notice
         return "system", None, text
     if "<" in text[:2] and _RELAY.search(nick) and (relayed := _SPEECH.match(text)):
@@ -149,11 +181,20 @@ def _is_bot(nick: str) -> bool:
 
 
 def _channel_in(path: PurePath) -> str:
-    named = _NAMED_CHANNEL.search(path.name) or _NAMED_CHANNEL.match(path.parent.name)
+    named = _NAMED_CHANNEL.search(path.name[-255:]) or _NAMED_CHANNEL.match(path.parent.name)
     if named:
         return named[1]
     # A folder of daily logs is one channel.
     return path.parent.name if re.fullmatch(r"[\d-]{8,10}\.log", path.name) else ""
+
+
+def _network_in(path: PurePath) -> str:
+    """WeeChat names it in the file; ZNC's and irssi's logs lie in its folder."""
+    if weechat := re.match(r"irc\.([^#]+)\.#", path.name):
+        return weechat[1]
+    folder = path.parent.parent if path.parent.name.startswith("#") else path.parent
+    is_period = any(map(str.isdigit, folder.name)) or folder.name.lower() in ("old", "new", "archive")
+    return "" if is_period else folder.name
 
 
 class _Days:

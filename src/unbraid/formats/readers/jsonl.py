@@ -1,41 +1,90 @@
 """Any JSON with one object a message: JSON Lines, an array, or an array under a key such as `messages`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
 from unbraid.formats.inputs.source import Source
-from unbraid.formats.parsing.json_stream import JsonCursor, first_record, json_records
-from unbraid.formats.parsing.records import find_columns, oldest_first
+from unbraid.formats.parsing.json_stream import (
+    JsonCursor,
+    first_record,
+    head_keys,
+    is_json_lines,
+    json_records,
+)
+from unbraid.formats.parsing.records import find_columns, is_log, oldest_first
 
 _LISTS = ("messages", "data", "records", "rows", "items", "utterances", "segments")
+_DEEPEST_LIST = 3
+
+Path = tuple[str, ...]
 
 
 def recognises(source: Source) -> bool:
     first = first_record(source)
-    return "text" in find_columns(first) or _list_in(first) is not None
+    keys = head_keys(source) if any(isinstance(first.get(key, ""), list | None) for key in _LISTS) else first
+    columns = find_columns(sorted(keys))
+    # Settings and receipts have a `message` or a `comment` too, but nobody who says it.
+    is_speech = columns.get("text") == "text" or {"speaker", "speaker_id", "time"} & columns.keys()
+    return "text" in columns and bool(is_speech) and not is_log(keys)
 
 
 def resembles(source: Source) -> bool:
     """It is JSON, whatever its keys."""
-    return re.match(r'\s*(?:\{\s*(?:["\'}]|$)|\[\s*[\[{\]])', source.head) is not None
+    return re.match(r'\s*+(?:\{\s*+(?:["\'}]|$)|\[\s*+[\[{\]])', source.head) is not None
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
-    first = first_record(source)
-    name = None if "text" in find_columns(first, context.options.columns) else _list_in(first)
-    if name and not source.live and source.head.lstrip().startswith("{"):
-        return oldest_first(lambda: _listed(source, name), source, context)
+    is_document = not source.live and source.head.lstrip().startswith("{") and not is_json_lines(source)
+    if is_document and (path := _path_to_messages(source, context.options.columns)):
+        return oldest_first(lambda: _listed(source, path), source, context)
     return oldest_first(lambda: json_records(source), source, context)
 
 
-def _list_in(first: dict[str, Any]) -> str | None:
-    return next((key for key in _LISTS if isinstance(first.get(key, ""), list | None)), None)
+def _path_to_messages(source: Source, named: Mapping[str, str] | None) -> Path:
+    """An envelope may have a `message` or the whole `text` beside its list."""
+    cursor, candidates = JsonCursor(source), list[Path]()
+    has_text = "text" in find_columns(first_record(source), named)
+    for path, first in _lists(cursor, ()):
+        holds_text = isinstance(first, dict) and "text" in find_columns(first, named)
+        if path[-1] in _LISTS and (holds_text or (not has_text and path == ("messages",))):
+            return path
+        if not has_text and (holds_text or path[-1] in _LISTS):
+            candidates.append(path)
+    if len(candidates) > 1:
+        source.place = 0
+        names = " and ".join(repr(".".join(path)[:40]) for path in candidates[:2])
+        raise source.error(f"both {names} could be the messages. Save the right list as a file of its own.")
+    return candidates[0] if candidates else ()
 
 
-def _listed(source: Source, name: str) -> Iterator[dict[str, Any]]:
+def _lists(cursor: JsonCursor, above: Path) -> Iterator[tuple[Path, Any]]:
+    """Each array in the object here, with its first item."""
+    for key in cursor.fields():
+        if cursor.peek() == "{" and len(above) + 1 < _DEEPEST_LIST:
+            yield from _lists(cursor, (*above, key))
+        elif cursor.peek() == "[":
+            number = 0
+            for number, _ in enumerate(cursor.items(), 1):
+                item = cursor.value()
+                if number == 1:
+                    yield (*above, key), item
+            if not number and key == "messages":
+                yield (*above, key), None
+        else:
+            cursor.skip()
+
+
+def _listed(source: Source, path: Path) -> Iterator[dict[str, Any]]:
+    def under(path: Path) -> Iterator[dict[str, Any]]:
+        for key in cursor.fields():
+            if key != path[0]:
+                cursor.skip()
+            else:
+                yield from under(path[1:]) if path[1:] else cursor.records()
+
     cursor = JsonCursor(source)
-    yield from cursor.records_under(name)
+    yield from under(path)
     cursor.finish()

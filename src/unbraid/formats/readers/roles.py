@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from unbraid.core.message import Message
@@ -14,12 +15,19 @@ from unbraid.formats.parsing.json_stream import first_record, head_keys, json_va
 _LISTS = ("messages", "conversations", "conversation")
 _KINDS = {"system": "system", "developer": "system", "tool": "bot", "function": "bot"}
 _ROLE = re.compile(r'"role"\s*:\s*"(?:user|assistant|system|developer|tool|human)"', re.IGNORECASE)
+_CONVERSATIONS = re.compile(r"conversations(?:-\d+)?\.json")
+_BESIDE_CONVERSATIONS = re.compile(
+    r"chat\.html|(?:user|user_settings|message_feedback|model_comparisons|shared_conversations|sora"
+    r"|export_manifest)\.json"
+)
 _REMEMBERED_CALLS = 10_000
 
 Turn = dict[str, Any]
 
 
 def recognises(source: Source) -> bool:
+    if source.files:
+        return any(exports(source))
     first, keys = first_record(source), head_keys(source)
     if "mapping" in first:
         return bool(keys & {"children", "author"})
@@ -30,25 +38,46 @@ def recognises(source: Source) -> bool:
     return "content" in keys and not has_speaker and _ROLE.search(source.head) is not None
 
 
+def exports(folder: Source) -> Iterator[list[str]]:
+    """ChatGPT's account export: the conversations, perhaps in several files, and what lies beside them."""
+    lists = (file for file in folder.files.values() if _CONVERSATIONS.fullmatch(file.path.name))
+    for parent in dict.fromkeys(file.path.parent for file in lists if "mapping" in first_record(file)):
+        names = {path: file.path.name for path, file in folder.files.items() if file.path.parent == parent}
+        yield [
+            path
+            for path, name in names.items()
+            if _CONVERSATIONS.fullmatch(name) or _BESIDE_CONVERSATIONS.fullmatch(name)
+        ]
+
+
 def read(source: Source, context: Context) -> Iterator[Message]:
-    channels, turns = Ids(), _Turns(source, context)
-    for value in json_values(source):
-        record = {"messages": value} if isinstance(value, list) else value
-        name = str(record.get("conversation_id") or "")
-        if "mapping" in record:
-            listed = _chosen_branch(record, context)
-            name = context.channel(str(record.get("title") or ""), name or str(record.get("id") or ""))
-        elif key := next((key for key in _LISTS if isinstance(record.get(key), list)), None):
-            listed, name = record[key], name or str(record.get("id") or "")
-        else:
-            yield turns.message(record, name or str(record.get("session_id") or record.get("channel") or ""))
+    channels = Ids()
+    for file in source.files.values() or [source]:
+        if source.files and not _CONVERSATIONS.fullmatch(file.path.name):
+            context.skip("files that hold no conversations")
             continue
-        name = name or "conversation-" + fingerprint(None, None, "\0".join(map(_text, listed)))[1:]
-        channel = channels.derive("", name)
-        if not listed:
-            context.skip("empty conversations")
-        for turn in listed:
-            yield turns.message(turn, channel)
+        turns = _Turns(file, context)
+        for channel, listed in file.each(partial(_conversation, channels, context), json_values(file)):
+            yield from file.each(partial(turns.message, channel=channel), listed)
+
+
+def _conversation(channels: Ids, context: Context, value: Any) -> tuple[str, list[Turn]]:
+    """The channel and the turns of a record, which may be a single turn."""
+    record = {"messages": value} if isinstance(value, list) else value
+    name = str(record.get("conversation_id") or "")
+    if "mapping" in record:
+        listed = _chosen_branch(record, context)
+        name = context.channel(str(record.get("title") or ""), name or str(record.get("id") or ""))
+    elif key := next((key for key in _LISTS if isinstance(record.get(key), list)), None):
+        listed, name = record[key], name or str(record.get("id") or "")
+    else:
+        return name or str(record.get("session_id") or record.get("channel") or ""), [record]
+    if not name:
+        texts = (_text(turn) for turn in listed if isinstance(turn, dict))
+        name = "conversation-" + fingerprint(None, None, "\0".join(texts))[1:]
+    if not listed:
+        context.skip("empty conversations")
+    return channels.derive("", name), listed
 
 
 class _Turns:
@@ -75,13 +104,14 @@ class _Turns:
             filter(None, (part.get("tool_use_id") for part in parts)), None
         )
         only_media = bool(parts) and len(parts) == len(_parts(turn)) and all(map(_is_media, parts))
+        is_for_tool = turn.get("recipient") not in (None, "all") and role == "assistant"
         return Message(
             text,
             id=id,
             channel=channel,
             speaker=speaker,
             time=time,
-            kind=_KINDS.get(role.lower()) or ("media" if only_media else "message"),
+            kind=_KINDS.get(role.lower()) or ("bot" if is_for_tool else "media" if only_media else "message"),
             reply_to=self._callers.get((channel, answered)) if answered else None,
             single_thread=True,
         )
@@ -121,7 +151,9 @@ def _chosen_branch(conversation: dict[str, Any], context: Context) -> list[Turn]
     while node := nodes.pop(id, None):
         if message := node.get("message"):
             turn = {**message, **message["author"], "id": id, "time": message.get("create_time")}
-            if _text(turn):
+            if (message.get("metadata") or {}).get("is_visually_hidden_from_conversation"):
+                context.skip("hidden turns")
+            elif _text(turn):
                 turns.append(turn)
             else:
                 context.skip("empty turns")

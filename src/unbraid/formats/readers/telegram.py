@@ -1,6 +1,9 @@
 """Telegram Desktop's `result.json`, for one chat or a whole account."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from unbraid.core.disk_map import DiskMap
@@ -21,6 +24,10 @@ _MEDIA = {
     "invoice_information": "invoice",
     "self_destruct_period_seconds": "self-destructing media",
 }
+_FORUM_SIGN = re.compile(r'"(?:reply_to_message_id|id)": ?(\d{1,20})|"action": ?"topic_')
+_POSTS_IN_TOPIC = 3
+_POSTS_IN_UNSEEN_TOPIC = 100
+"""This many answers to one old message show a forum, even with no notice of a topic."""
 
 
 def recognises(source: Source) -> bool:
@@ -42,8 +49,11 @@ def read(source: Source, context: Context) -> Iterator[Message]:
             "this is Telegram's HTML export. Export the chat again with the format set to "
             "Machine-readable JSON."
         )
+    about = first_record(source)
+    is_supergroup = str(about.get("type")).endswith("supergroup")
+    earlier_topics = _earlier_topics(source) if is_supergroup else []
     cursor = JsonCursor(source)
-    yield from _chats(cursor, first_record(source), context, number=0)
+    yield from _chats(source, cursor, about | {"earlier_topics": earlier_topics}, context, number=0)
     cursor.finish()
 
 
@@ -52,19 +62,39 @@ def _is_html(source: Source) -> bool:
     return head.lstrip().startswith("<") and ("page_wrap" in head or "<title>Exported Data" in head)
 
 
-def _chats(cursor: JsonCursor, about: dict[str, Any], context: Context, number: int) -> Iterator[Message]:
+def _earlier_topics(source: Source) -> list[str]:
+    """The topics of a forum that were opened before the export starts. Searching is quicker than parsing."""
+    answers: Counter[int] = Counter()
+    ids: list[int] = []
+    is_forum, rest = False, ""
+    for block in chain(source.blocks(), [","]):
+        text, _, rest = (rest[-100:] + block).rpartition(",")
+        for sign in _FORUM_SIGN.finditer(text):
+            if not sign[1]:
+                is_forum = True
+            elif sign[0].startswith('"id'):
+                ids += [int(sign[1])] * (len(ids) < 2)  # the chat's, then its first message's
+            elif ids and int(sign[1]) < ids[-1]:
+                answers[int(sign[1])] += 1
+    is_forum = is_forum or max(answers.values(), default=0) >= _POSTS_IN_UNSEEN_TOPIC
+    return [str(id) for id, count in answers.items() if is_forum and count >= _POSTS_IN_TOPIC]
+
+
+def _chats(
+    source: Source, cursor: JsonCursor, about: dict[str, Any], context: Context, number: int
+) -> Iterator[Message]:
     """The object here is a chat or, at the top of the file, perhaps an account."""
     listed = 0
     for key in cursor.fields():
         if key == "messages":
             chat = _Chat(about, number, context)
-            yield from map(chat.message, cursor.records())
+            yield from source.each(chat.message, cursor.records())
         elif key in ("name", "type", "id"):
             about[key] = cursor.value()
         elif key in ("chats", "left_chats") and not number:
             for _ in cursor.items_under("list"):
                 listed += 1
-                yield from _chats(cursor, {}, context, listed)
+                yield from _chats(source, cursor, {}, context, listed)
         else:
             cursor.skip()
 
@@ -83,6 +113,13 @@ class _Chat:
         self._topics: dict[str, str] = {}
         """The channel of each forum topic, by the id of the notice that opened it."""
         self._topic_of = DiskMap()
+        for id in about.get("earlier_topics", ()):
+            self._open_topic(id, f"topic {id}")
+
+    def _open_topic(self, id: str, title: str) -> str:
+        name = f"{self._channel} / {title}".removeprefix(" / ")
+        self._topics[id] = self._context.channel(name, f"{self._key}/{id}")
+        return self._topics[id]
 
     def message(self, record: dict[str, Any]) -> Message:
         id = str(record.get("id", ""))
@@ -93,7 +130,9 @@ class _Chat:
         if speaker and speaker_id:
             self._names[speaker_id.removeprefix("user")] = speaker
         text = self._text(record.get("text") or record.get("text_entities") or "")
-        text = text or self._blocks(record.get("rich_message") or record.get("blocks")) or _poll(record)
+        text = text or self._blocks(record.get("rich_message") or record.get("blocks"))
+        if choices := record.get("poll") or record.get("todo_list"):
+            text = f"{text}\n{self._choices(choices)}".strip()
         kind = "bot" if speaker_id and speaker_id == self._bot else "message"
         if is_service or record.get("type") == "unsupported":
             kind, text = "system", text or _notice(record)
@@ -116,9 +155,7 @@ class _Chat:
     def _place(self, id: str, record: dict[str, Any]) -> tuple[str, str | None]:
         """The channel and the parent. A forum stores a plain post as a reply to its topic's opening."""
         if record.get("action") == "topic_created":
-            name = f"{self._channel} / {record.get('title') or id}".removeprefix(" / ")
-            self._topics[id] = self._context.channel(name, f"{self._key}/{id}")
-            return self._topics[id], None
+            return self._open_topic(id, record.get("title") or id), None
         parent, peer = record.get("reply_to_message_id"), record.get("reply_to_peer_id")
         if parent is None:
             return self._channel, None
@@ -148,14 +185,10 @@ class _Chat:
             return self._text(node["text"]) if node.get("text") else self._blocks(list(node.values()))
         return "\n".join(filter(None, map(self._blocks, node))) if isinstance(node, list) else ""
 
-
-def _poll(record: dict[str, Any]) -> str:
-    poll = record.get("poll")
-    if not poll:
-        return ""
-    return "\n".join(
-        [str(poll.get("question")), *(f"- {answer['text']}" for answer in poll.get("answers", ()))]
-    )
+    def _choices(self, poll: dict[str, Any]) -> str:
+        """A poll or a checklist."""
+        heading = self._text(poll.get("question") or poll.get("title") or "")
+        return "\n".join([heading, *(f"- {self._text(each['text'])}" for each in poll.get("answers", ()))])
 
 
 def _media(record: dict[str, Any]) -> str:

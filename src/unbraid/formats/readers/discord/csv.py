@@ -7,8 +7,9 @@ from unbraid.formats.context import Context
 from unbraid.formats.dates.calendars import Calendar, date_within
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.records import plain_name
+from unbraid.formats.parsing.spool import in_time_order
 from unbraid.formats.parsing.table import Header, find_header, read_rows
-from unbraid.formats.readers.discord.markup import channel_in, file_labels, kind_from_text, readable
+from unbraid.formats.readers.discord.markup import channel_name, file_labels, kind_from_text, readable
 
 _COLUMNS = {"author", "date", "content", "attachments"}
 
@@ -22,22 +23,25 @@ def read(source: Source, context: Context) -> Iterator[Message]:
     if found is None:
         raise source.error("there is no header with Author, Date, Content and Attachments. Try --format csv.")
     header = Header(found.line, found.delimiter, [plain_name(name) for name in found.names])
-    source.title = channel_in(source.path)
+    source.title = channel_name(source.path, context)
     calendar = Calendar(
         source, context, lambda: filter(None, (date_within(row["date"]) for row in read_rows(source, header)))
     )
     names: dict[str, str] = {}
-    for row in read_rows(source, header, context):
+
+    def message(row: dict[str, str]) -> Message:
         speaker, speaker_id = row["author"].strip(), row.get("authorid", "").strip()
         names[speaker_id] = speaker
         text, media = readable(row["content"], names), file_labels(row["attachments"].split(","))
-        yield Message(
+        return Message(
             text or media,
             speaker=speaker or None,
             time=calendar.iso(row["date"]),
             kind=kind_from_text(text, media),
             speaker_id=speaker_id or None,
         )
+
+    return in_time_order(source.each(message, read_rows(source, header, context)))
 
 
 def _header(source: Source) -> Header | None:

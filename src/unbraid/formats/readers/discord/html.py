@@ -5,21 +5,26 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
+from urllib.parse import unquote
 
 from unbraid.core.message import Message
 from unbraid.formats import limits
 from unbraid.formats.context import Context
 from unbraid.formats.dates.times import from_epoch
 from unbraid.formats.inputs.source import Source
-from unbraid.formats.readers.discord.markup import file_labels
+from unbraid.formats.parsing.spool import in_time_order
+from unbraid.formats.readers.discord.markup import channel_id_in, channel_name, file_labels
 
 _DISCORD_EPOCH_MS = 1_420_070_400_000
 _PARENT = re.compile(r"scrollToMessage\(event,\s*['\"]?(\d+)")
+_SERVER_ICON = re.compile(r"/icons/(\d+)/")
 _BLOCKS = {"li", "ul", "ol", "h1", "h2", "h3"}
 
 # What the text inside an element is, by its class without `chatlog__`. Older names stand beside newer.
 _ROLES = {
     "preamble__entry": "heading",
+    "info__guild-name": "heading",
+    "info__channel-name": "heading",
     "author": "author",
     "author-name": "author",
     "system-notification-author": "author",
@@ -47,7 +52,11 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
-    page = _Page(source)
+    return in_time_order(_messages(source, context))
+
+
+def _messages(source: Source, context: Context) -> Iterator[Message]:
+    page = _Page(source, context)
     for block in source.blocks():
         page.feed(block)
         source.place = page.getpos()[0]
@@ -71,25 +80,35 @@ class _Draft:
     """One link for each attachment, empty until it is met."""
     has_embed: bool = False
     in_code_block: bool = False
+    link: tuple[str, int] | None = None
+    """The address of the open link, and how many pieces of text came before its label."""
 
     def end_line(self, role: str) -> None:
         pieces = self.texts[role]
         if pieces and not pieces[-1].endswith("\n"):
             pieces.append("\n")
 
+    def end_link(self) -> None:
+        if self.link:
+            address, start = self.link
+            if "".join(self.texts["text"][start:]).strip() not in (address, unquote(address)):
+                self.texts["text"].append(f" ({address})")
+        self.link = None
+
     def text(self, role: str) -> str:
         return "".join(self.texts[role]).replace("\r\n", "\n").strip()
 
 
 class _Page(HTMLParser):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, context: Context) -> None:
         super().__init__()
         self.messages: list[Message] = []
-        self._source = source
+        self._source, self._context = source, context
+        self._server_id, self._channel_id = "", channel_id_in(source.path)
         self._roles = [""]
         """One for each open `div` or `span`. Minified pages leave other end tags out."""
         self._log_depth = 0
-        self._headings = 0
+        self._headings: list[str] = []
         self._draft = _Draft()
         # A run of messages by one author has one header.
         self._speaker: str | None = None
@@ -106,7 +125,14 @@ class _Page(HTMLParser):
         if tag in ("div", "span"):
             role = self._enter(attributes)
         if role == "preview" and (parent := _PARENT.search(attributes.get("onclick", ""))):
-            draft.parent = parent[1]
+            if tag != "a":  # which is a link within the previewed text
+                draft.parent = draft.parent or parent[1]
+        elif tag == "a" and role == "text" and attributes.get("href", "").startswith("http"):
+            draft.link = attributes["href"], len(draft.texts[role])
+        elif "guild-icon" in attributes.get("class", "") and (
+            icon := _SERVER_ICON.search(attributes.get("src", ""))
+        ):
+            self._server_id = icon[1]
         elif role == "attachment" and draft.files[-1:] == [""] and tag != "use":  # `use` draws an icon
             draft.files[-1] = attributes.get("href") or attributes.get("src", "")
         elif role == "sticker" and not draft.texts[role]:
@@ -149,28 +175,36 @@ class _Page(HTMLParser):
             self._draft.texts[self._roles[-1]].append(data)
 
     def handle_endtag(self, tag: str) -> None:
+        if tag == "a":
+            self._draft.end_link()
         if tag in _BLOCKS or (tag == "code" and self._draft.in_code_block):
             self._draft.in_code_block = False
             self._draft.end_line(self._roles[-1])
         if tag not in ("div", "span") or len(self._roles) == 1:
             return
         if len(self._roles) == self._draft.depth:
-            self.messages.append(self._message(self._draft))
+            self.messages += self._source.each(self._message, [self._draft])
             self._draft = _Draft()
         if len(self._roles) == self._log_depth:
             self._log_depth = 0
         if self._roles.pop() == "heading" and self._roles[-1] != "heading":
-            self._headings += 1
-            if self._headings == 2:  # the server, then "Category / channel"
-                self._source.title = self._draft.text("heading").rpartition(" / ")[2]
+            self._headings.append(self._draft.text("heading"))
+            if len(self._headings) == 2:  # the server, then "Category / channel"
+                self._source.title = channel_name(self._source.path, self._context, *self._headings)
             self._draft = _Draft()
 
     def _message(self, draft: _Draft) -> Message:
         if draft.text("author"):
             self._speaker, self._is_bot = draft.text("author"), bool(draft.text("tag"))
         notice = " ".join(draft.text("notice").split())
-        text = draft.text("text") or notice or re.sub(r"\s*\n\s*", "\n", draft.text("embed"))
+        text = (
+            draft.text("text")
+            or notice
+            or "\n".join(filter(None, map(str.strip, draft.text("embed").split("\n"))))
+        )
         media = file_labels(draft.files) or draft.text("sticker") or ("[embed]" if draft.has_embed else "")
+        server = "@me" if self._headings[:1] == ["Direct Messages"] else self._server_id
+        link = server and self._channel_id and f"https://discord.com/channels/{server}/{self._channel_id}/"
         return Message(
             text or media,
             id=draft.id,
@@ -186,4 +220,5 @@ class _Page(HTMLParser):
             else "message",
             reply_to=draft.parent,
             speaker_id=self._speaker_id,
+            permalink=link + draft.id if link else None,
         )

@@ -8,6 +8,7 @@ from unbraid.core.message import Message
 from unbraid.formats.context import Context
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.json_stream import JsonCursor, first_record, head_keys
+from unbraid.formats.parsing.spool import in_time_order
 from unbraid.formats.readers.discord.markup import file_labels, readable
 
 _REPLY_TYPES = {"Reply", "Default", "19", "0"}
@@ -36,8 +37,8 @@ def read(source: Source, context: Context) -> Iterator[Message]:
     link = id and f"https://discord.com/channels/{'@me' if server == '0' else server}/{id}/"
     names = {id: channel.get("name") or id}
     bot_names: dict[str, str] = {}
-    cursor = JsonCursor(source)
-    for record in cursor.records_under("messages"):
+
+    def message(record: dict[str, Any]) -> Message:
         author = record.get("author") or {}
         for person in (author, *(record.get("mentions") or ())):
             if known := _name(person):
@@ -47,11 +48,17 @@ def read(source: Source, context: Context) -> Iterator[Message]:
             speaker_id += f"/{speaker}"  # A bridge speaks for many people under one id.
         text, media = readable(_text(record), names), _media(record)
         type = str(record.get("type", "Default"))
+        if (
+            str(record["id"]) == root
+            and type in _SPEECH_TYPES
+            and not text.startswith(title := channel.get("name") or "")
+        ):
+            text = f"{title}\n{text or media}".strip()  # A forum post's title is often the question itself.
         if type not in _SPEECH_TYPES:
             kind = "system"
         else:
             kind = "bot" if author.get("isBot") else "media" if media and not text else "message"
-        yield Message(
+        return Message(
             text or media,
             id=str(record["id"]),
             channel=name,
@@ -64,6 +71,9 @@ def read(source: Source, context: Context) -> Iterator[Message]:
             speaker_id=speaker_id or None,
             permalink=f"{link}{record['id']}" if link else None,
         )
+
+    cursor = JsonCursor(source)
+    yield from in_time_order(source.each(message, cursor.records_under("messages")))
     cursor.finish()
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import PurePath
 from urllib.parse import unquote
 
+from unbraid.formats.context import Context
 from unbraid.formats.dates.times import from_epoch
 
 _MARKUP = re.compile(
@@ -16,7 +17,7 @@ _STOCK_TEXT = re.compile(
     r"|(?:Added .+ to|Removed .+ from) the group|Started a call that lasted .+)\."
     r"|Changed the channel name: .+"
 )
-_EXPORT_NAME = re.compile(r".* - (.+?) \[\d{6,}\]")
+_EXPORT_NAME = re.compile(r".* - (.+?) \[(\d{6,})\]")
 
 
 def readable(text: str, names: Mapping[str, str]) -> str:
@@ -43,7 +44,16 @@ def kind_from_text(text: str, media: str) -> str:
     return "system" if _STOCK_TEXT.fullmatch(text) else "media" if media and not text else "message"
 
 
-def channel_in(path: PurePath) -> str:
-    """The channel in an export's usual name, `Guild - Category - channel [id]`."""
-    named = _EXPORT_NAME.match(path.name)
-    return named[1] if named else ""
+def channel_id_in(path: PurePath) -> str:
+    """From an export's usual name, `Guild - Category - channel [id]`."""
+    named = _EXPORT_NAME.match(path.name[:255])
+    return named[2] if named else ""
+
+
+def channel_name(path: PurePath, context: Context, server: str = "", heading: str = "") -> str:
+    """From a heading such as `Category / forum / post`, whose end may hold a slash, or else the file."""
+    named = _EXPORT_NAME.match(path.name[:255])
+    name = heading.split(" / ", 2)[-1].strip() or (named[1] if named else "")
+    if named and name.endswith(f" / {named[1]}"):
+        name = named[1]
+    return context.channel(name, named[2]) if named else context.channel_within(server, name)

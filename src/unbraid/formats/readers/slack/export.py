@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from unbraid.core.errors import InputError
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
 from unbraid.formats.dates.times import from_epoch
@@ -35,8 +37,35 @@ def recognises(source: Source) -> bool:
     }:
         return True
     days = [path for path in paths if _DAY_FILE.fullmatch(path.name)]
-    likely = (days or [path for path in paths if path.suffix == ".json" and path.name not in _LISTS])[:5]
+    likely = (days or [path for path in paths if path.suffix == ".json" and path.name not in _LISTS])[:20]
     return any(_holds_messages(source.files[str(path)]) for path in likely)
+
+
+def exports(folder: Source) -> Iterator[list[str]]:
+    """Each list of channels marks one workspace. Of the files under it, only JSON and uploads are Slack's."""
+    roots = {
+        file.path.parent
+        for file in folder.files.values()
+        if file.path.name in _LISTS and not _is_upload(file, folder)
+    }
+    roots -= {root for root in roots if not roots.isdisjoint(root.parents)}  # An organisation has several.
+    groups = defaultdict(list)
+    for path, file in folder.files.items():
+        root = next((parent for parent in file.path.parents if parent in roots), None)
+        is_json = file.path.suffix == ".json"
+        if _is_archive(file) or (
+            is_json or _is_upload(file, folder) if root else is_json and _is_day_or_dump(file)
+        ):
+            groups[root].append(path)
+    return (
+        paths for paths in groups.values() if recognises(folder.holding({p: folder.files[p] for p in paths}))
+    )
+
+
+def _is_day_or_dump(file: Source) -> bool:
+    holds_messages = _holds_messages(file) or (_DAY_FILE.fullmatch(file.path.name) and not first_record(file))
+    file.forget_head()
+    return bool(holds_messages)
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
@@ -54,21 +83,30 @@ def read(source: Source, context: Context) -> Iterator[Message]:
             context.known_channels.add(channel)
             context.skip("files of other channels", len(files))
             continue
-        changes: list[dict[str, Any]] = []
         workspace.unsearched = files
-        for file in files:
-            with file.expecting("slack"):
-                for record in _with_replies(_records(file)):
-                    if record.get("subtype") in ("message_changed", "message_deleted"):
-                        changes.append(record)
-                    elif record.get("ts"):
-                        _add(workspace.message(record, channel), spool, context)
-                    else:
-                        context.skip("records that are not messages")
-            file.forget_head()
-        for change in sorted(changes, key=lambda change: str(change.get("ts"))):
-            _apply(change, channel, workspace, spool, context)
-        yield from spool.drain()
+        yield from _channel_messages(channel, files, workspace, spool, context)
+
+
+def _channel_messages(
+    channel: str, files: list[Source], workspace: "_Workspace", spool: Spool, context: Context
+) -> Iterator[Message]:
+    changes: list[tuple[Source, dict[str, Any]]] = []
+
+    def take(record: dict[str, Any]) -> None:
+        if record.get("subtype") in ("message_changed", "message_deleted"):
+            changes.append((file, record))
+        elif record.get("ts"):
+            _add(workspace.message(record, channel), spool, context)
+        else:
+            context.skip("records that are not messages")
+
+    for file in files:
+        with file.expecting("slack"):
+            list(file.each(take, _with_replies(_records(file))))
+        file.forget_head()
+    for file, change in sorted(changes, key=lambda each: str(each[1].get("ts"))):
+        list(file.each(lambda change: _apply(change, channel, workspace, spool, context), [change]))
+    return spool.drain()
 
 
 class _Workspace:
@@ -109,12 +147,11 @@ class _Workspace:
         """Someone missing from the list may have a profile on any of their messages, even a later one."""
         if id not in self._names and not id.startswith("C"):
             files, self.unsearched = self.unsearched, []
-            for file in files:
-                with file.expecting("slack"):
+            for file in (file.again() for file in files):
+                with suppress(InputError), file.expecting("slack"):  # The main pass reports what is broken.
                     for record in _with_replies(_records(file)):
                         if name := _person(record.get("user_profile") or {}, {}):
                             self._names.setdefault(record.get("user") or "", name)
-                file.forget_head()
         return self._names.get(id)
 
     def message(self, record: dict[str, Any], channel: str) -> Message:
@@ -177,7 +214,8 @@ def _apply(
 ) -> None:
     """An edit or a deletion that was logged apart from its message."""
     before = change.get("original") or change.get("previous_message") or {}
-    record = {**before, "ts": change.get("deleted_ts") or before.get("ts") or change["ts"]}
+    ts = change.get("deleted_ts") or change.get("original_ts") or before.get("ts") or change["ts"]
+    record = {"user": change.get("user"), **before, "ts": ts}
     if change["subtype"] == "message_deleted":
         record |= {"subtype": "tombstone", "text": _DELETED, "files": None}
     else:
@@ -235,7 +273,7 @@ def _channel_files(export: Source, context: Context) -> dict[tuple[str, str], li
         elif file.path.suffix == ".json" and _holds_messages(file):
             found = _channel_of(file)
             channels[found if any(found) else ("", folder)].append(file)
-        elif file.path.name not in (*_LISTS, "integration_logs.json"):
+        elif file.path.name not in _LISTS:
             context.skip("files that hold no Slack messages")
         file.forget_head()
     return channels

@@ -40,7 +40,8 @@ def readable(text: str, name_of: Callable[[str], str | None]) -> str:
 def written_text(record: Mapping[str, Any]) -> str:
     """What was said, still in markup. Apps and shared messages leave `text` empty."""
     text = record.get("text") or "\n".join(filter(None, map(_block_text, record.get("blocks") or ())))
-    return text or "\n".join(_attachment_lines(record.get("attachments") or ()))
+    attachments = [each for each in record.get("attachments") or () if not text or each.get("is_share")]
+    return "\n".join(filter(None, [text, *_attachment_lines(attachments)]))
 
 
 def file_names(record: Mapping[str, Any]) -> str:

@@ -12,7 +12,8 @@ from unbraid.formats.context import Context
 from unbraid.formats.dates.calendars import Calendar
 from unbraid.formats.dates.times import BETWEEN, CLOCK, DATE, clock_time
 from unbraid.formats.inputs.source import Source
-from unbraid.formats.readers.whatsapp.phrases import classify, without_marks
+from unbraid.formats.parsing.marks import without_marks
+from unbraid.formats.readers.whatsapp.phrases import NOTICE, classify
 from unbraid.formats.readers.whatsapp.senders import Senders
 
 LOOSE = True
@@ -21,6 +22,7 @@ _END = r"(?P<end>\]\s?(?:- )?|\s[-–](?:\s|$)|: )"
 _HEADERS = (
     re.compile(rf"(?P<start>\[?)(?P<date>{DATE}){BETWEEN}(?P<clock>{CLOCK}){_END}"),
     re.compile(rf"(?P<start>\[?)(?P<clock>{CLOCK}),? (?P<date>{DATE}){_END}"),
+    re.compile(rf"(?P<start>)(?P<date>{DATE}) - (?P<clock>{CLOCK})(?P<end>; )"),  # WhatsApp Viewer
 )
 _TITLE = re.compile(
     r"(?:WhatsApp[ -]Chat (?:with|mit|met|-)|(?:Chat de|Conversa do|Discussion|Chat) WhatsApp (?:con|com"
@@ -59,8 +61,10 @@ def recognises(source: Source) -> bool:
     # IRC clients write such times too, but no `Name:` after them.
     spoken = sum(bool(re.match(r"(?!<\S+> |\*+ |-\S*- )[^\t]{1,100}?:", body)) for body in bodies)
     irc = sum(bool(re.match(r"\s*(?:<\S+>|\*+|-!-|[→←⇐])\s", body)) for body in bodies)
-    logged = sum(bool(re.match(r"\[?(?:INFO|DEBUG|WARN|WARNING|ERROR)\b", body)) for body in bodies)
-    return (spoken > irc or (not irc and layout.shape.closing == "-")) and logged <= len(bodies) / 2
+    # A large group may open with hundreds of notices.
+    is_named = "whatsapp" in source.name.lower() or source.path.name == "_chat.txt"
+    has_notice = any(NOTICE.search(body) for body in bodies)
+    return spoken > irc or (not irc and layout.shape.closing == "-" and (is_named or has_notice))
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:

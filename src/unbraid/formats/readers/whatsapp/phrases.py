@@ -5,7 +5,7 @@ Shape decides where it can, so that other languages work too. Words decide the r
 
 import re
 
-MARKS = "\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\u061c\ufeff"
+from unbraid.formats.parsing.marks import MARKS, without_marks
 
 _DELETED = re.compile(
     r"(?:this message was deleted(?: by .+)?|you deleted this message(?: as admin)?"
@@ -55,8 +55,7 @@ _FILE_LINE = re.compile(
 )
 _LOCATION = re.compile(r"[^:\n]{2,30}: https://(?:maps\.google\.com|maps\.apple\.com|foursquare\.com)/\S+$")
 _POLL = re.compile(r"[^\W\da-z]+ ?:\s*\n")
-_MENTION = re.compile("@\u2068~?\\s?([^\u2069]*)\u2069")
-_MARK = re.compile(f"[{MARKS}]")
+_MENTION = re.compile("@\u2068~?\\s?([^\u2068\u2069]*+)\u2069")
 
 NOTICE = re.compile(
     r"\b(?:changed (?:the|this|their|to)|created (?:the )?group|end-to-end encrypted|security code"
@@ -64,11 +63,6 @@ NOTICE = re.compile(
     r"|ha (?:cambiato|modificato|creato)|heeft (?:het|de) )"
 )
 """Wording that shows a line to be a notice even though it holds a colon."""
-
-
-def without_marks(text: str) -> str:
-    # No mark counts as printable, and asking is quicker than searching.
-    return text if text.isascii() or text.isprintable() else _MARK.sub("", text)
 
 
 def classify(body: str, marks_notices: bool, marked_line: bool) -> tuple[str, str]:

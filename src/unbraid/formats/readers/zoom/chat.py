@@ -35,7 +35,7 @@ _QUOTABLE = 5000
 def recognises(source: Source) -> bool:
     lines = list(_lines(source.head_lines(60)))
     headers = [header for line in lines if (header := header_in(line))]
-    if not any(map(header_in, lines[:3])):
+    if not any(map(header_in, lines[:10])):
         return False
     timed = sum(re.match(r"[\d /-]{0,11}\d:\d\d:\d\d\s", line) is not None for line in lines)
     if 2 * sum(header.is_zooms for header in headers) > timed:
