@@ -1,9 +1,9 @@
 """Find the chats in a folder or archive, and account for every other file in it."""
 
 import re
-from posixpath import commonpath, dirname
 from collections import defaultdict
 from pathlib import PurePath
+from posixpath import commonpath, dirname
 
 from unbraid.core.errors import InputError
 from unbraid.core.files import is_being_written, is_own_output
