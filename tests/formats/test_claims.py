@@ -19,6 +19,8 @@ ODD = "records that could not be read"
         ("Type: int\nDefault: 1\n\nType: str\nDefault: none\n", "transcript"),
         ("[Ines] [오후 5:01] one\n[Bo] [오후 5:02] two\n[Ines] [오후 5:03] three\n", "transcript"),
         ("Ines: one\nInes to Bo (Privately): two\nInes: three\n", "transcript"),
+        ("Width: 4px;\nDepth: 2\nWidth: 8px;\nDepth: true\n", "transcript"),
+        ('{"$id": "a", "$comment": "a schema", "title": "b"}', "jsonl"),
         ('{"level": "info", "time": "2025-01-19T08:00:01", "msg": "up"}\n', "jsonl"),
         ("time,severity,message\n2025-01-19T08:00:01,2,up\n", "csv"),
     ],

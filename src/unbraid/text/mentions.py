@@ -14,6 +14,7 @@ from unbraid.text.words import COMMON_WORDS
 NOBODY = -1
 
 _READ_CHARACTERS = 1000
+_LONGEST_NAME = 100
 _NAME = re.compile(r"[\w\[\]{}^`\\]+(?:[|.-]+[\w\[\]{}^`\\]+)*[|-]*")
 _STATUS_SUFFIX = re.compile(r"(?:[|\[{#].*|[_`^\d-]+)$")
 _AFTER_NAME = re.compile(r"\s*[:,;>]*\s*")
@@ -63,7 +64,7 @@ class _Directory:
         self.words: dict[str, int] = {}
         self.phrases: dict[str, list[tuple[str, int]]] = {}
         for name, number in names.items():
-            if (first := _NAME.search(name)) is None:
+            if (first := _NAME.search(name[:_LONGEST_NAME])) is None:
                 continue
             self.words.setdefault(first[0], number)
             if len(short := _STATUS_SUFFIX.sub("", first[0]).strip("_")) > 2:

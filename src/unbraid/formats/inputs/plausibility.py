@@ -18,14 +18,18 @@ _FIELD = re.compile(
     r"|authors?(?:date)?|commit|signed-off-by|licen[cs]e|copyright|files?|comment|source|package|depends"
     r"|maintainer|homepage|architecture|section|priority|size|url|link|id|key|path|category|tags?|format"
     r"|classifier|requires-\w+|provides-\w+|project-url|begin|end|uid|dt(?:start|end|stamp)|e-?mail|phone"
-    r"|tel|address|price|total|ingredients|method|host|port|command|notes?|else|try|finally|case",
+    r"|tel|address|price|total|ingredients|method|host|port|command|notes?|else|try|finally|case"
+    r"|passed|failed|skipped|(?:start|end)-date|[\w-]{1,30}-version",
     re.IGNORECASE,
 )
 _TIME = re.compile(r"\d:\d\d|\d[./-]\d\d?[./-]\d\d|\d ?[년年] ?\d|\d (?:minutes?|seconds?)\b|\[(?:오전|오후)")
 _STARTS_WITH_TIME = re.compile(r"\W{0,2}(?:오전 |오후 )?\d\d?:\d\d(?::\d\d)?(?:[\])\n\t]|$)")
 _CODE = re.compile(r"[={};\\]|::|__|\w\(.{0,80}\)|/\w{1,40}/|^[#*>|/$+-]\D|\.(?:py|c|h|js|java|go|rs)\b")
+_WORD = re.compile(r"\W{0,2}[^\W\d_]++(?:['’-][^\W\d_]++)*+[.,!?:…\"'”)]{0,3}")
+_CONSTANTS = ("true", "false", "null", "none", "str", "int", "bool", "float")
 _RECIPIENT = re.compile(
-    r"(?:[(（](?:direct message|privately|ダイレクト ?メッセージ|私[聊信])[)）]|\sto {1,2}(?-i:Everyone)) ?[:：]",
+    r"(?:[(（](?:direct message|privately|ダイレクト ?メッセージ|私[聊信])[)）]"
+    r"|\sto {1,2}(?-i:Everyone)) ?[:：]",
     re.IGNORECASE,
 )
 
@@ -49,7 +53,19 @@ def doubt_about(messages: Sequence[Message]) -> str | None:
     coded = [m.speaker for m in spoken if m.single_thread and _CODE.search((m.speaker or "")[:100])]
     if 3 * len(coded) > len(spoken):
         return f"code or markup would be a speaker, as in {str(coded[0])[:60]!r}"
+    values = [message.text for message in spoken if message.single_thread and _is_value(message.text)]
+    if len(values) > max(2, len(spoken) / 2):
+        return f"values or code would be taken for speech, as in {values[0][:30]!r}"
     timed = [message.text for message in spoken if _STARTS_WITH_TIME.match(message.text)]
     if len(timed) > max(1, len(spoken) / 2):
         return f"times would be taken for speech, as in {timed[0][:30]!r}"
     return None
+
+
+def _is_value(text: str) -> bool:
+    line = text[:200].partition("\n")[0].strip()
+    if not line.isascii():
+        return False
+    parts = line.split()
+    words = sum(_WORD.fullmatch(part) is not None and part.lower() not in _CONSTANTS for part in parts)
+    return 2 * words < len(parts) or line.endswith((";", "{"))

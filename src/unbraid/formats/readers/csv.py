@@ -59,6 +59,12 @@ def _header(source: Source, named: Mapping[str, str] | None) -> Header | None:
         columns = find_columns(names, named)
         if not named and any(map(_PROSE.search, names)):
             return 0
+        if (
+            len(names) > 1
+            and sum(map(bool, names)) == 1
+            and source.head_lines(1)[0].strip('" ,;\t|') not in names
+        ):
+            return 0  # a line of prose that ends in a comma
         if len(names) == 1:
             return 0.5 * (
                 "text" in columns and (bool(named) or source.head_lines(1)[0].strip('" ') == names[0])

@@ -85,7 +85,8 @@ def recognises(source: Source) -> bool:
             marked += _Parser(is_znc=False).parse(stamp["rest"]) is not None and not _is_lookalike(stamp)
         else:
             marked += bool(_BANNER.match(line) or _SPEECH.match(line) or re.match(r"=== [^=]+$", line))
-    is_markup = source.head.lstrip().startswith("<") and re.search(r"</\w+>|<[!?]", source.head)
+    opens_with_tag = source.head.lstrip().startswith("<") and re.search(r"</\w+>|<[!?]", source.head)
+    is_markup = opens_with_tag or sum(line.rstrip().endswith(">") for line in lines) > max(2, len(lines) / 3)
     return marked > 0 and marked >= len(lines) / 2 and not is_markup
 
 

@@ -1,7 +1,7 @@
 """Any JSON with one object a message: JSON Lines, an array, or an array under a key such as `messages`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from unbraid.core.message import Message
@@ -14,7 +14,7 @@ from unbraid.formats.parsing.json_stream import (
     is_json_lines,
     json_records,
 )
-from unbraid.formats.parsing.records import find_columns, is_log, oldest_first
+from unbraid.formats.parsing.records import find_columns, is_log, oldest_first, plain_name
 
 _LISTS = ("messages", "data", "records", "rows", "items", "utterances", "segments")
 _DEEPEST_LIST = 3
@@ -25,10 +25,14 @@ Path = tuple[str, ...]
 def recognises(source: Source) -> bool:
     first = first_record(source)
     keys = head_keys(source) if any(isinstance(first.get(key, ""), list | None) for key in _LISTS) else first
-    columns = find_columns(sorted(keys))
-    # Settings and receipts have a `message` or a `comment` too, but nobody who says it.
-    is_speech = columns.get("text") == "text" or {"speaker", "speaker_id", "time"} & columns.keys()
-    return "text" in columns and bool(is_speech) and not is_log(keys)
+    return _is_speech(sorted(keys)) and not is_log(keys)
+
+
+def _is_speech(keys: Iterable[str]) -> bool:
+    """Settings and receipts have a `content` or a `comment` too, but nobody who says it."""
+    columns = find_columns(keys)
+    is_said = columns.get("speaker", "name") != "name" or {"speaker_id", "time"} & columns.keys()
+    return "text" in columns and (plain_name(columns["text"]) not in ("comment", "content") or bool(is_said))
 
 
 def resembles(source: Source) -> bool:
@@ -40,6 +44,18 @@ def read(source: Source, context: Context) -> Iterator[Message]:
     is_document = not source.live and source.head.lstrip().startswith("{") and not is_json_lines(source)
     if is_document and (path := _path_to_messages(source, context.options.columns)):
         return oldest_first(lambda: _listed(source, path), source, context)
+    is_told = context.options.format or context.options.columns
+    first = first_record(source)
+    if (
+        is_document
+        and not is_told
+        and "text" in find_columns(first)
+        and not _is_speech(first)
+        and len(first) > 2
+    ):
+        raise source.error(
+            "this JSON holds no list of messages. If it is one message, say so with --format jsonl."
+        )
     return oldest_first(lambda: json_records(source), source, context)
 
 

@@ -1,6 +1,7 @@
 """Plain transcripts: `Name: text` lines as Google Meet writes them, or a name and a time above each turn."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from unbraid.core.message import Message
@@ -31,6 +32,14 @@ Line = tuple[str | None, str]
 def recognises(source: Source) -> bool:
     lines = [text for _, text in _lines(source.head_lines(), source) if text]
     counts = Speakers(lines).counts
+    # Turns start at one margin. Settings and code are nested.
+    margins = Counter(
+        len(line) - len(line.lstrip())
+        for line in source.head_lines()
+        if line.lstrip().partition(":")[0] in counts
+    )
+    if 5 * max(margins.values(), default=0) < 4 * margins.total() and margins.total() > 5:
+        return False
     turns = sum(counts.values())
     # Settings and mail headers are `key: value` too, but there no key comes back.
     recurs = turns > len(counts) or (turns == len(lines) > 1 and not any(map(str.islower, counts)))
