@@ -20,6 +20,7 @@ from unbraid.formats.inputs.media import is_media
 from unbraid.formats.inputs.source import BLOCK_BYTES, HIDDEN, Source, container, is_hidden, spooled
 from unbraid.formats.parsing import docx
 
+WORKBOOK = "xl/workbook.xml"
 _UTF8_NAME_FLAG = 0x800
 _OFFICE_PART = "[Content_Types].xml"
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
@@ -102,8 +103,8 @@ def _zip(source: Source) -> Source:
         text = spooled(source.name, docx.text_of(files[docx.BODY]))
         text.encoding = "utf-8"
         return text
-    if "xl/workbook.xml" in files:
-        raise source.error("this is a spreadsheet. Save it as CSV.")
+    if WORKBOOK in files:
+        return on_disk
     if _OFFICE_PART not in files:
         _refuse_nesting(source)
     return container(source.name, members.files, members.left_out)

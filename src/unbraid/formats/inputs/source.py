@@ -201,6 +201,13 @@ class Source:
         except OSError as error:
             raise InputError(f"{self.name}: cannot be read ({error.strerror or error}).") from error
 
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """The same for a library that jumps about in the file: what is packed is first copied to disk."""
+        on_disk = self if self.location else spooled(self.name, self.raw_blocks())
+        with on_disk.open() as stream:
+            yield stream
+
     def raw_blocks(self) -> Iterator[bytes]:
         with self.open() as stream:
             self._bytes_read = 0

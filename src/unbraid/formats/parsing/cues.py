@@ -194,6 +194,12 @@ def voiced(speaker: str) -> str:
     return f"<v {html.escape(speaker)}>"
 
 
+def spoken(speaker: str | None, start: float, end: float, text: str) -> Cue:
+    """A cue from a format that gives the speaker and the seconds apart from the words."""
+    voice = voiced(speaker) if speaker else ""
+    return Cue("", f"{start:.3f}", f"{end:.3f}", [voice + html.escape(text)])
+
+
 def _possible_labels(cues: Iterable[Cue]) -> Iterator[str]:
     for cue in cues:
         for line in map(_plain, cue.lines):
