@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from unbraid.core.message import Message as Message
     from unbraid.engine.live.follower import Follower as Follower
     from unbraid.formats import read as read
+    from unbraid.formats.catalogue import list_formats as list_formats
     from unbraid.models.catalogue import list_models as list_models
     from unbraid.models.loading import load_model as load_model
 
@@ -59,6 +60,7 @@ _EXPORTS = {
     "analyze": "unbraid.api.analyzing",
     "index": "unbraid.api.indexing",
     "pseudonymise": "unbraid.api.indexing",
+    "list_formats": "unbraid.formats.catalogue",
     "list_models": "unbraid.models.catalogue",
     "load": "unbraid.api.analysis",
     "load_model": "unbraid.models.loading",

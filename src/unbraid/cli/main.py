@@ -29,6 +29,7 @@ COMMANDS = {
         "search",
         "questions",
         "digest",
+        "formats",
     ],
     "Archives": [
         "status",

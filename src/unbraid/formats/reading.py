@@ -105,7 +105,7 @@ def read(
         since: Keep messages from this ISO date or time on, or those of the last "12h", "7d" or "2w".
         until: Keep messages up to and including this date or time.
         date_order: "dmy", "mdy" or "ymd", where the file does not settle it.
-        workspace: The name in WORKSPACE.slack.com, which Slack's permalinks need.
+        workspace: The name in WORKSPACE.slack.com or WORKSPACE.zulipchat.com, for permalinks.
         private: Also read the private messages in a meeting's chat.
         encoding: That of the files, such as "cp932", where it is not Unicode or Windows-1252.
 
