@@ -7,4 +7,6 @@ def formats() -> None:
     from unbraid.outputs.tables import as_grid
 
     rows = [[each.title, each.name, each.export] for each in list_formats()]
-    print(as_grid([["Source", "--format", "How to export it"], *rows], width=shutil.get_terminal_size().columns))
+    print(
+        as_grid([["Source", "--format", "How to export it"], *rows], width=shutil.get_terminal_size().columns)
+    )

@@ -76,7 +76,8 @@ class Inputs:
         str | None, Option(metavar="ORDER", help="How to read 03/04/25: dmy, mdy or ymd.")
     ] = None
     workspace: Annotated[
-        str | None, Option(metavar="NAME", help="The NAME in NAME.slack.com, for permalinks.")
+        str | None,
+        Option(metavar="NAME", help="The NAME in NAME.slack.com or NAME.zulipchat.com, for permalinks."),
     ] = None
     private: Annotated[
         bool, Option("--private", help="Also read the private messages in a meeting's chat.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from unbraid.core.message import Message
@@ -28,6 +29,7 @@ _NOTICE = re.compile(
     r"|님으로 변경되었습니다|메시지를 가렸습니다|(?:joined|left) this chatroom"
     r"|has been removed from this chatroom)\.?"
     r"(?:타인, 기관.*|운영정책을.*)?|메시지가 삭제되었습니다\.|(?:운영정책을 위반한|불법촬영물 등? ?식별).*"
+    r"|(?!I |We )[^.,?!]{1,40} invited [^?!]{1,300}\."
 )
 _MEDIA = re.compile(
     r"사진(?: \d+장)?|동영상|\(?이모티콘\)? ?|음성메시지|(?:파일|File): .+\.\w+"
@@ -66,17 +68,21 @@ def read(source: Source, context: Context) -> Iterator[Message]:
         return source.each(_from_row, read_rows(source, _TABLE, context))
     if title := _TITLE.fullmatch("".join(source.head_lines(1)).strip()):
         source.title = (title[1] or title[2] or title[3]).strip()
-    return source.each(_Chat(source, context).message, entries(source.lines(), _header, context))
+    # A piece of chat that someone pasted from the other kind of device is part of their message.
+    lines = source.head_lines()
+    is_desktop = sum(map(bool, map(_DESKTOP.match, lines))) > sum(map(bool, map(_MOBILE.fullmatch, lines)))
+    header_in = partial(_header, desktop=is_desktop, mobile=not is_desktop)
+
+    def all_dates() -> Iterator[str]:
+        return (header.day for header in map(header_in, source.again().lines()) if header and header.day)
+
+    chat = _Chat(Calendar(source, context, all_dates, guess=True))
+    return source.each(chat.message, entries(source.lines(), header_in, context))
 
 
 class _Chat:
-    def __init__(self, source: Source, context: Context) -> None:
-        self._calendar = Calendar(
-            source,
-            context,
-            lambda: (h.day for h in map(_header, source.again().lines()) if h and h.day),
-            guess=True,
-        )
+    def __init__(self, calendar: Calendar) -> None:
+        self._calendar = calendar
         self._day = ""
 
     def message(self, entry: tuple[_Header, list[str]]) -> Message | None:
@@ -89,10 +95,10 @@ class _Chat:
         return None
 
 
-def _header(line: str) -> _Header | None:
-    if found := _DESKTOP.fullmatch(line):
+def _header(line: str, desktop: bool = True, mobile: bool = True) -> _Header | None:
+    if desktop and (found := _DESKTOP.fullmatch(line)):
         return _Header(clock=found[2], speaker=found[1], text=found[3])
-    if found := _MOBILE.fullmatch(line):
+    if mobile and (found := _MOBILE.fullmatch(line)):
         day, clock, rest = found[1] or found[4], found[2] or found[3], found[6]
         sender = _SENDER.fullmatch(rest) if found[5] == "," else None
         return _Header(day, clock, sender[1], sender[2]) if sender else _Header(day, clock, None, rest)
@@ -112,7 +118,7 @@ def _from_row(row: dict[str, str]) -> Message:
     time = spelled_time(row["Date"])
     if row["Date"] and time is None:
         raise ValueError(f"{row['Date']!r} is not a time")
-    is_notice = _NOTICE.fullmatch(row["Message"].partition("\n")[0])
+    is_notice = _NOTICE.fullmatch(row["Message"][:_LONGEST_HEADER].partition("\n")[0])
     return _message(row["Message"], None if is_notice else row["User"], time)
 
 

@@ -13,6 +13,8 @@ from unbraid.formats.parsing.entries import entries
 from unbraid.formats.parsing.json_stream import first_record, json_values
 from unbraid.formats.parsing.quotations import Quotable
 
+LOOSE = True
+
 _NAMES = ("data.json", "chat.md", "index.md")
 """The same messages, in the order in which one is chosen."""
 _HEADER = re.compile(r"\[(\d{4}-\d\d-\d\d) (\d\d:\d\d(?::\d\d)?)\] ([^:]{0,100}):(?: |$)(.*)")

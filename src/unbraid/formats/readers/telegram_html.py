@@ -49,7 +49,7 @@ recognises, exports = _LAYOUT.recognises, _LAYOUT.exports
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
-    speaker = day = None
+    speaker = None
     for page in _LAYOUT.chats(source, context):
         for draft in _drafts(page):
             if not draft.classes:
@@ -59,10 +59,10 @@ def read(source: Source, context: Context) -> Iterator[Message]:
                     speaker = None
                 speaker = _VIA_BOT.sub("", draft.text("from_name")) or speaker
                 yield _message(draft, speaker, page, context)
-            elif draft.id.startswith("-") and (day := spelled_time(f"{draft.text('details')} 00:00")):
+            elif draft.id.startswith("-") and spelled_time(f"{draft.text('details')} 00:00"):
                 context.skip("headings of days")
             else:
-                yield Message(draft.text("details"), id=draft.id, time=day and day[:10], kind="system")
+                yield Message(draft.text("details"), id=draft.id, kind="system")
 
 
 def _drafts(page: Source) -> Iterator[_Draft]:

@@ -46,6 +46,7 @@ def _header(source: Source) -> Header | None:
 class _Chat:
     def __init__(self, source: Source, context: Context) -> None:
         self.channel = ""
+        self._context, self._file_name = context, source.path.stem
         self._calendar = Calendar(source, context, tuple)
         self._earlier: dict[str, Quotable] = {}
 
@@ -53,7 +54,7 @@ class _Chat:
         name = row.get("Remark") or row.get("NickName") or row.get("Sender")
         name = name or ("我" if row["IsSender"] == "1" else "对方")
         # A table of every chat tells them apart only by this number.
-        self.channel = f"chat {row['TalkerId']}" if row.get("TalkerId") else ""
+        self.channel = self._context.channel_within(row.get("TalkerId") or "", self._file_name)
         content = _SENDER_PREFIX.sub("", row["StrContent"], count=1)
         return self._message(
             row["Type"], content, name, row.get("Sender"), from_epoch(float(row["CreateTime"]))
