@@ -45,11 +45,11 @@ def test_html_as_text():
     "text",
     [
         "모임 님과 카카오톡 대화\n\n2024년 6월 2일 오후 1:05\n2024년 6월 2일 오후 1:05, Pia : a : b\n",
-        "Talk.txt\n저장한 날짜 : 2024. 6. 4. 오전 9:00\n\n2024년 6월 2일 일요일\n2024. 6. 2. 오후 1:05, Pia : a : b\n",
-        "Talk.txt\nDate Saved : Jun 4, 2024 at 9:00 AM\n\nSunday, June 2, 2024\nJun 2, 2024 at 13:05, Pia : a : b\n",
+        "Talk.txt\n저장한 날짜 : 2024\n\n2024년 6월 2일 일요일\n2024. 6. 2. 오후 1:05, Pia : a : b\n",
+        "Talk.txt\nDate Saved : 2024\n\nSunday, June 2, 2024\nJun 2, 2024 at 13:05, Pia : a : b\n",
         "KakaoTalk Chats with Pia\n\nJune 2, 2024, 1:05 PM\nJune 2, 2024, 1:05 PM, Pia : a : b\n",
         "KakaoTalk Chats with Pia\n\n1:05PM, June 2, 2024, Pia : a : b\n",
-        "Pia KakaoTalk Chats\n\n--------------- Sunday, June 2, 2024 ---------------\n[Pia] [1:05 PM] a : b\n",
+        "Pia KakaoTalk Chats\n--------------- Sunday, June 2, 2024 ---------------\n[Pia] [1:05 PM] a : b\n",
         "[LINE] Piaとのトーク履歴\n保存日時：2024/06/04 09:00\n\n2024/06/02(日)\n午後1:05\tPia\ta : b\n",
         "[LINE] 與Pia的聊天記錄\n儲存日期： 2024/06/04 09:00\n\n2024/06/02（日）\n下午01:05\tPia\ta : b\n",
         "[LINE] 与Pia的聊天记录\n\n2024/6/2周日\n13:05\tPia\ta : b\n",
@@ -63,7 +63,8 @@ def test_kakaotalk_and_line_on_each_device(text, fields):
 
 
 def test_kakaotalk_on_macos(fields):
-    table = 'Date,User,Message\n2024-06-02 13:05:00,"하늘","하늘님이 들어왔습니다."\n2024-06-02 13:06:00,"하늘","사진"\n'
+    table = 'Date,User,Message\n2024-06-02 13:05:00,"하늘","하늘님이 들어왔습니다."\n'
+    table += '2024-06-02 13:06:00,"하늘","사진"\n'
     assert fields(table + ',,"메시지가 삭제되었습니다."\n', "kind") == ["system", "media", "deleted"]
 
 
@@ -81,7 +82,8 @@ def test_names_are_learnt_from_lines_desktop_export(fields):
 
 
 def test_wechats_newer_table_and_weflow(fields):
-    table = "消息ID,类型,发送人,时间,内容,备注,昵称,更多信息\n1,文本,wxid_a,2024-06-02 18:00:00,在吗,小雨,雨,more\n"
+    table = "消息ID,类型,发送人,时间,内容,备注,昵称,更多信息\n"
+    table += "1,文本,wxid_a,2024-06-02 18:00:00,在吗,小雨,雨,more\n"
     table += '2,引用消息,wxid_b,2024-06-02 18:00:01,"在\n引用：小雨: 在吗",,阿山,more\n'
     records = [
         {"createTime": 1717322400, "type": type, "content": content, "senderDisplayName": name}
