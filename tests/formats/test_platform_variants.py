@@ -107,10 +107,14 @@ def test_whispers_relatives(export, fields):
     assert fields(export, "time text single_thread") == [("00:00:02", "Hello.", True)]
 
 
-@pytest.mark.parametrize("heading", ["Pia Lund   0:03\n", "Pia Lund 0:03\n", "Pia Lund   0:03"])
+@pytest.mark.parametrize(
+    "heading", ["Pia Lund   0:03\n", "Pia Lund 0:03\n", "Pia Lund   0:03", "**\\\nPia Lund** 0:03\\\n"]
+)
 def test_teams_word_transcript_through_converters(heading, fields):
-    text = f"2 June 2024, 12:00pm\n3m 10s\n\n{heading}We meet\nAt 9:30\n"
-    assert fields(text, "speaker time text") == [("Pia Lund", "00:00:03", "We meet\nAt 9:30")]
+    text = f"2 June 2024, 12:00pm\n3m 10s\n\n{heading}I think she left the meeting\nAt 9:30\nBo Berg left the meeting\n"
+    assert fields(text, "speaker time text") == [
+        ("Pia Lund", "00:00:03", "I think she left the meeting\nAt 9:30")
+    ]
 
 
 def test_teams_channel_post_with_replies_and_a_card(fields):
@@ -134,6 +138,11 @@ def test_meet_without_notes_in_japanese(fields):
     text = "合唱 - 文字起こし\n出席者\n小鳥\n文字起こし\n小鳥: はい\n00:05:00\n森: いいえ\n"
     text += "00:05:30 より後に文字起こしが終了しました\n注: 誤りが含まれている可能性があります\n"
     assert fields(text, "speaker time text") == [("小鳥", None, "はい"), ("森", "00:05:00", "いいえ")]
+
+
+def test_geminis_transcript_with_no_times(fields):
+    text = "# 📝 Notes\nHall: booked.\n# **📖 Transcript**\n## **Pia : Bo \\- Transcript**\n**Pia:** Hello.\n"
+    assert fields(text + "[image1]: <data:image/png;base64,AAAA>\n", "speaker text") == [("Pia", "Hello.")]
 
 
 def test_notes_without_a_transcript_are_no_chat(fields, caplog):

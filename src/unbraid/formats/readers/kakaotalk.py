@@ -74,7 +74,7 @@ def read(source: Source, context: Context) -> Iterator[Message]:
     header_in = partial(_header, desktop=is_desktop, mobile=not is_desktop)
 
     def all_dates() -> Iterator[str]:
-        return (header.day for header in map(header_in, source.again().lines()) if header and header.day)
+        return (header.day for header in map(header_in, source.lines()) if header and header.day)
 
     chat = _Chat(Calendar(source, context, all_dates, guess=True))
     return source.each(chat.message, entries(source.lines(), header_in, context))

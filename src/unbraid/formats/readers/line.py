@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
-from functools import cached_property
 from itertools import chain, pairwise
 
 from unbraid.core.message import Message
@@ -61,9 +60,10 @@ def read(source: Source, context: Context) -> Iterator[Message]:
 
 class _Chat:
     def __init__(self, source: Source, context: Context) -> None:
-        self._source, self._context = source, context
+        self._source = source
         self._line = _TABBED if any(map(_TABBED.match, source.head_lines())) else _SPACED
         self._calendar = Calendar(source, context, lambda: (day[2] for day in self._days()), guess=True)
+        self._order = context.options.date_order or self._weekday_order()
         self._today: date | None = None
         self._names: set[str] = set()
         if self._line is _SPACED:
@@ -71,7 +71,7 @@ class _Chat:
             self._names = _names(found[2] for found in map(_SPACED.match, source.lines()) if found)
 
     def undated_lines(self) -> Iterator[str]:
-        for line, day in self._lines(self._source):
+        for line, day in self._lines():
             if day is None:
                 yield line
             else:
@@ -110,19 +110,18 @@ class _Chat:
         size = next((n for n in (4, 3, 2) if " ".join(words[:n]) in self._names), 1)
         return " ".join(words[:size]), " ".join(words[size:])
 
-    def _lines(self, source: Source) -> Iterator[tuple[str, re.Match[str] | None]]:
+    def _lines(self) -> Iterator[tuple[str, re.Match[str] | None]]:
         """Each line, with its date if it opens a day: a message may end in a date too."""
         previous = ""
-        for line, following in pairwise(chain(source.lines(), [""])):
+        for line, following in pairwise(chain(self._source.lines(), [""])):
             day = _day(line) if self._line.match(following) else None
             yield line, day if day and (_has_weekday(day) or not previous.strip()) else None
             previous = line
 
     def _days(self) -> Iterator[re.Match[str]]:
-        return filter(None, (day for _, day in self._lines(self._source.again())))
+        return filter(None, (day for _, day in self._lines()))
 
-    @cached_property
-    def _order(self) -> str | None:
+    def _weekday_order(self) -> str | None:
         """The order of day and month, where the weekdays settle it."""
         fits: Counter[str] = Counter()
         for day in self._days():
@@ -131,8 +130,7 @@ class _Chat:
                 fits[order] += bool(
                     read and _WEEKDAYS[read.weekday()] == (day[1] or day[3] or "")[:3].lower()
                 )
-        settled = None if fits["dmy"] == fits["mdy"] else fits.most_common(1)[0][0]
-        return self._context.options.date_order or settled
+        return None if fits["dmy"] == fits["mdy"] else fits.most_common(1)[0][0]
 
 
 def _day(line: str) -> re.Match[str] | None:

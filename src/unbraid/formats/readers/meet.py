@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
@@ -12,7 +13,8 @@ _TRANSCRIPT = (
     r"(?:Trans[ck]ri\w{1,9}|Trascrizione|Transkrypcja|Přepis|Расшифровка|Стенограмма|Bản chép lời"
     r"|文字起こし|转写内容|轉錄稿|스크립트)"
 )
-_TITLE = re.compile(rf"📖.{{1,30}}|.{{1,200}} ?[-–—:～] ?{_TRANSCRIPT}")
+_TAB = "📖"
+_TITLE = re.compile(rf"{_TAB}.{{1,30}}|.{{1,200}} ?[-–—:～] ?{_TRANSCRIPT}")
 _SECTION = re.compile(_TRANSCRIPT)
 _MARK = re.compile(r"\d\d:[0-5]\d:[0-5]\d")
 _TURN = re.compile(r"([^\s:：*•-][^:：]{0,99}?) ?(?::(?: |$)|：)(.*)")
@@ -26,10 +28,10 @@ def recognises(source: Source) -> bool:
     lines = [without_markdown(line)[0] for line in source.head_lines(2000)]
     title = next((n for n, line in enumerate(lines) if _TITLE.fullmatch(line)), None)
     below = [] if title is None else lines[title + 1 : title + 12]
-    opens = next(
-        (n for n, line in enumerate(below) if _MARK.fullmatch(line) or _SECTION.fullmatch(line)), None
-    )
-    if opens is not None and any(_speaker(line, False) for line in below[opens + 1 : opens + 4]):
+    for above, line in pairwise(below):
+        if (_MARK.fullmatch(above) or _SECTION.fullmatch(above)) and _speaker(line, False):
+            return True
+    if title is not None and lines[title].startswith(_TAB) and any(map(_TITLE.fullmatch, below)):
         return True
     notes = _NOTES.search(source.head)
     return notes is not None and "Gemini" in source.head and ("📝" not in notes[0] or notes.start() < 10)
@@ -38,9 +40,11 @@ def recognises(source: Source) -> bool:
 def read(source: Source, context: Context) -> Iterator[Message]:
     speaker = time = mark = None
     said: list[str] = []
-    is_titled = is_speech = False
+    title, is_speech = "", False
     for line, is_bold in map(without_markdown, source.lines()):
-        turn = _speaker(line, is_bold) if is_speech else None
+        is_title = not is_speech and _TITLE.fullmatch(line)
+        # Gemini's transcript may start with no time above it.
+        turn = _speaker(line, is_bold) if is_speech or (title.startswith(_TAB) and not is_title) else None
         if not line:
             pass
         elif _MARK.fullmatch(line):
@@ -48,13 +52,17 @@ def read(source: Source, context: Context) -> Iterator[Message]:
         elif turn:
             if speaker:
                 yield _message(speaker, time, said)
-            speaker, time, mark, said = turn[1], mark, None, [turn[2]]
+            speaker, time, mark, said, is_speech = turn[1], mark, None, [turn[2]], True
         elif is_speech and speaker and not (len(line) < _LONGEST_FOOTER and _MARK.search(line)):
             said.append(line)
-        else:  # The footer is the one short line with a time in it, whatever its words.
-            is_speech = (is_speech and not speaker) or bool(is_titled and _SECTION.fullmatch(line))
-            is_titled = is_titled or bool(_TITLE.fullmatch(line))
+        else:
             context.skip("lines of notes, heading or footer")
+            if is_speech and speaker:  # The footer is the one short line with a time in it, in any language.
+                title, is_speech = "", False
+            elif is_title:
+                title = title if title.startswith(_TAB) else line
+            elif title and _SECTION.fullmatch(line):
+                is_speech = True
     if speaker:
         yield _message(speaker, time, said)
     else:

@@ -33,9 +33,10 @@ class _Heading(NamedTuple):
 def recognises(source: Source) -> bool:
     lines = list(map(without_markdown, source.head_lines()))
     headings = [heading for line in lines if (heading := _heading(line)) and heading.name]
-    is_teams = any(is_notice(text) or _OPENING.fullmatch(text) for text, _ in lines[:10])
+    is_teams = any(is_notice(text) or _OPENING.fullmatch(text) for text, _ in lines)
     wide = sum(f"{name}   {time}" in source.head for name, time, *_ in headings)
-    return bool(is_teams and headings) or wide >= max(3, len(lines) / 10)
+    labelled = sum(": " in text[:40] for text, _ in lines)
+    return bool(is_teams and headings and 4 * len(headings) > labelled) or wide >= max(3, len(lines) / 10)
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
