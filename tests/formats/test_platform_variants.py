@@ -111,7 +111,8 @@ def test_whispers_relatives(export, fields):
     "heading", ["Pia Lund   0:03\n", "Pia Lund 0:03\n", "Pia Lund   0:03", "**\\\nPia Lund** 0:03\\\n"]
 )
 def test_teams_word_transcript_through_converters(heading, fields):
-    text = f"2 June 2024, 12:00pm\n3m 10s\n\n{heading}I think she left the meeting\nAt 9:30\nBo Berg left the meeting\n"
+    text = f"2 June 2024, 12:00pm\n3m 10s\n\n{heading}I think she left the meeting\nAt 9:30\n"
+    text += "Bo Berg left the meeting\n"
     assert fields(text, "speaker time text") == [
         ("Pia Lund", "00:00:03", "I think she left the meeting\nAt 9:30")
     ]

@@ -17,7 +17,11 @@ _TITLE = re.compile(
     r"(?:\[LINE\] ?)?(?:Chat (?:history )?(?:in|with) (.+)|(.+?)と?のトーク(?:履歴)?"
     r"|[與与和]?(.+)的聊天[記记紀][錄录])|\[LINE\] ?(.+)"
 )
-_WEEKDAY = r"[^\s\d(（,]{1,14}"
+_WEEKDAY = r'[^\s\d(（,"]{1,14}'
+_KNOWN_WEEKDAY = re.compile(
+    r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:\w{0,3}day|\.)?\)?|วัน\S+|[ก-๛]{1,2}\.|[월화수목금토일](?:요일|\))"
+    r"|(?:星期|[周週])?[日月火水木金土一二三四五六天](?:曜日)?[)）]?"
+)
 _DAY = re.compile(rf"(?:({_WEEKDAY}),? )??({DATE})(?:,? ?[(（]?({_WEEKDAY}))?")
 _TABBED = re.compile(rf"({CLOCK})\t(.*)")
 _SPACED = re.compile(r"(\d\d:\d\d) (.+)")
@@ -138,7 +142,7 @@ def _day(line: str) -> re.Match[str] | None:
 
 
 def _has_weekday(day: re.Match[str]) -> bool:
-    return bool(day[1] or day[3])
+    return _KNOWN_WEEKDAY.fullmatch(day[1] or day[3] or "") is not None
 
 
 def _names(lines: Iterable[str]) -> set[str]:
