@@ -5,6 +5,9 @@ import sqlite3
 from contextlib import closing
 from datetime import datetime, timedelta
 
+import numpy as np
+from invented_chat import Scatter
+
 import unbraid
 from unbraid.core.message import Message
 
@@ -35,6 +38,36 @@ def dated_chat(size, *, channels=1, seed=0, native=0.15, ids=True):
             )
         )
     return messages
+
+
+def index(source, path, **options):
+    return unbraid.index(source, path, model=Scatter(), **options)
+
+
+def said(*lines, channel="radio", day=1):
+    """Messages from "speaker: text", a minute apart. A leading ">" makes one a reply to the one before."""
+    messages = []
+    for number, line in enumerate(lines):
+        speaker, _, text = line.removeprefix(">").partition(": ")
+        messages.append(
+            Message(
+                text,
+                id=f"{day}.{number}",
+                channel=channel,
+                speaker=speaker,
+                time=(datetime(2025, 3, day, 9) + timedelta(minutes=number)).isoformat(),
+                reply_to=f"{day}.{number - 1}" if line.startswith(">") else None,
+                permalink=f"https://chat.example/{channel}/{day}.{number}",
+            )
+        )
+    return messages
+
+
+class Apart(Scatter):
+    """Links nothing, so that the threads are those of the native replies."""
+
+    def link(self, window):
+        return np.ones((len(window), 1), np.float32)
 
 
 def by_channel(records):

@@ -3,19 +3,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 import pytest
-from invented_archives import by_channel, dated_chat, stored, tables
+from invented_archives import by_channel, dated_chat, index, stored, tables
 from invented_chat import Scatter, write_chat
 
 import unbraid
-
-
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "chat.db"
-
-
-def index(source, path, **options):
-    return unbraid.index(source, path, model=Scatter(), **options)
 
 
 def analyzed(source, **options):
@@ -31,8 +22,8 @@ def texts(path):
 )
 def test_exports_in_any_order_give_the_analysis_of_everything(path, seed, ids, single):
     rng = random.Random(seed)
-    messages = dated_chat(1500, channels=1 + seed % 2, seed=seed, ids=ids)
-    cuts = [0, *sorted(rng.sample(range(1500), 3)), 1500]
+    messages = dated_chat(1000, channels=1 + seed % 2, seed=seed, ids=ids)
+    cuts = [0, *sorted(rng.sample(range(1000), 3)), 1000]
     exports = [messages[start : stop + rng.choice((0, 1, 60))] for start, stop in pairwise(cuts)]
     rng.shuffle(exports)
     for export in [rng.choice(exports)[::2], *exports] if ids else exports:

@@ -7,11 +7,15 @@ from datetime import date
 from pathlib import Path
 from typing import Literal, Self
 
+from unbraid.answers.digest.content import Digest
+from unbraid.answers.digest.making import history_start, make_digest
+from unbraid.answers.digest.period import check_bounds
 from unbraid.answers.requests.finding import Question
 from unbraid.archive import browsing, correcting, forgetting
+from unbraid.archive.importing.models import requests_model
 from unbraid.archive.results import Correction, Hit, Status, ThreadSummary, TopicSummary
 from unbraid.archive.search.searcher import Searcher
-from unbraid.archive.store.database import Database, NotFoundError, scalar, setting
+from unbraid.archive.store.database import IN_LIST, Database, NotFoundError, as_json, scalar, setting
 from unbraid.archive.store.filters import Conditions, Filters
 from unbraid.archive.store.locking import sole_writer
 from unbraid.archive.store.rows import (
@@ -80,6 +84,25 @@ class Archive:
         with self._database.reading() as database:
             filters = Filters(channel, person, since, until, open_requests)
             return self._searcher.search(database, query, filters, limit, offset)
+
+    def excerpt(self, hit: Hit, size: int) -> list[AnalyzedMessage]:
+        """That many of a hit's messages, from just before the one that matched best."""
+        start = max(0, min(hit.messages.index(hit.best) - size // 4, len(hit.messages) - size))
+        with self._database.reading() as database:
+            clauses = f"id {IN_LIST} AND +channel = ? ORDER BY +position"
+            return select_records(database, clauses, as_json(hit.messages[start : start + size]), hit.channel)
+
+    def digest(
+        self, *, since: Day = "7d", until: Day = None, channel: str | None = None, limit: int = 10
+    ) -> Digest:
+        """As `make_digest`, from the stored requests. Only the period and the weeks before it are read."""
+        check_bounds(since, until)
+        with self._database.reading() as database:
+            start = history_start(since, Filters(channel, until=until).last_time(database), until)
+            model = requests_model(database)
+        questions = self.requests(None, channel=channel, since=start, until=until, limit=_LARGEST - 1)
+        records = self.records(channel=channel, since=start, until=until)
+        return make_digest(records, since=since, until=until, limit=limit, model=model, questions=questions)
 
     def threads(
         self,

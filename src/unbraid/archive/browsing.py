@@ -9,8 +9,9 @@ from unbraid.answers.requests.finding import Question
 from unbraid.archive.results import ChannelStatus, Status, ThreadSummary
 from unbraid.archive.store.database import IN_LIST, Connection, as_json, scalar, setting
 from unbraid.archive.store.filters import Conditions, Filters
-from unbraid.archive.store.rows import channel_names, extent, find_row, select_records
+from unbraid.archive.store.rows import channel_names, extent, select_records
 from unbraid.core.errors import UnbraidError
+from unbraid.core.message import AnalyzedMessage
 
 Sort = Literal["recent", "oldest", "size", "activity"]
 _ORDERS = {
@@ -62,21 +63,28 @@ def request_conditions(
 
 
 def list_requests(database: Connection, conditions: Conditions, limit: int, offset: int) -> list[Question]:
+    def record(channel: str, id: str | None) -> AnalyzedMessage | None:
+        return (
+            next(iter(select_records(database, "id = ? AND channel = ?", id, channel)), None) if id else None
+        )
+
     query = (
-        "SELECT channel, id, status, found, confidence, replies, answer, seconds_to_answer "
+        "SELECT channel, id, status, found, confidence, replies, answer, seconds_to_answer, confirmation "
         f"FROM requests AS this WHERE {conditions} ORDER BY instant DESC, key DESC LIMIT ? OFFSET ?"
     )
     rows = database.execute(query, (*conditions.values, limit, offset)).fetchall()
     return [
         Question(
-            message=find_row(database, channel, id).record,
+            message=message,
             status=status,
             confidence=confidence if status == found else 1.0,
             replies=replies,
-            answer=next(iter(select_records(database, "id = ? AND channel = ?", answer, channel)), None),
+            answer=record(channel, answer),
             seconds_to_answer=seconds,
+            confirmation=record(channel, confirmation),
         )
-        for channel, id, status, found, confidence, replies, answer, seconds in rows
+        for channel, id, status, found, confidence, replies, answer, seconds, confirmation in rows
+        if (message := record(channel, id))  # An import may just have given it a new id.
     ]
 
 

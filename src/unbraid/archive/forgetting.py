@@ -142,15 +142,18 @@ def _remove(database: Connection, channel: str, keys: str) -> None:
 
 def _link_past(database: Connection, channel: str, removed: set[str]) -> None:
     """A reply to a removed message passes to that one's parent, so that the thread stays whole."""
-    heirs: dict[str, str | None] = {}
-    changes = []
-    query = "SELECT key, id, parent FROM messages WHERE channel = ? AND thread IS NOT NULL ORDER BY position"
+    # For each message: itself if it remains, else its nearest ancestor that does, else its thread's start.
+    heirs: dict[str, str] = {}
     starts: dict[str, str] = {}
-    for key, id, parent in database.execute(query, (channel,)):
-        if id in removed:
-            heirs[id] = heirs.get(parent, parent) or id
-        elif parent in heirs:
-            heir = heirs[parent]
+    changes = []
+    query = (
+        "SELECT key, id, messages.parent, decisions.parent FROM messages JOIN decisions USING (key) "
+        "WHERE channel = ? ORDER BY position"
+    )
+    for key, id, parent, decided in database.execute(query, (channel,)):
+        heirs[id] = heirs.get(parent, id) if id in removed else id
+        if id not in removed and decided in removed:
+            heir = heirs.get(decided, decided)
             if heir in removed:  # They began the thread, and its first remaining message now does.
                 heir = starts.setdefault(heir, id)
             changes.append((None if heir == id else heir, key))

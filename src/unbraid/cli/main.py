@@ -34,6 +34,7 @@ COMMANDS = {
     "Archives": [
         "status",
         "forget",
+        "mcp",
     ],
     "For programs": [
         "chunks",

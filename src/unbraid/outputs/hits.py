@@ -27,12 +27,10 @@ def _entry(number: int, hit: Hit, archive: Archive) -> str:
         f"{number}. {for_terminal_line(hit.title)}",
         "   " + for_terminal_line(" · ".join(filter(None, facts))),
     ]
-    start = max(0, min(hit.messages.index(hit.best) - 1, len(hit.messages) - _SHOWN))
-    for id in hit.messages[start : start + _SHOWN]:
-        (message,) = archive.around(hit.channel, id, before=0, after=0)
-        said = shorten(message.text, 600 if id == hit.best else 190)
+    for message in archive.excerpt(hit, _SHOWN):
+        said = shorten(message.text, 600 if message.id == hit.best else 190)
         line = for_terminal_line(f"{message.speaker}: {said}" if message.speaker else said)
-        indent = "   > " if id == hit.best else "     "
+        indent = "   > " if message.id == hit.best else "     "
         lines.append(
             textwrap.fill(line, 100, initial_indent=indent, subsequent_indent=" " * 7, break_on_hyphens=False)
         )

@@ -8,6 +8,8 @@ from unbraid.archive.store.database import Connection, setting, store_setting
 from unbraid.engine.options import AnalysisOptions
 from unbraid.engine.pipeline import Pipeline
 from unbraid.models.base import TASKS, Model
+from unbraid.models.folder import MANIFEST
+from unbraid.models.loading import SHIPPED
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,12 @@ def completed(asked: AnalysisOptions, stored: AnalysisOptions | None) -> Analysi
         topic_detail=stored.topic_detail if asked.topic_detail == 1 else asked.topic_detail,
         device=asked.device,
     )
+
+
+def requests_model(database: Connection) -> list[str]:
+    """The archive's models that can still be loaded. The last with heads for requests judges them."""
+    names = setting(database, "models") or ()
+    return ["lite", *(name for name in names if name in SHIPPED or (Path(name) / MANIFEST).is_file())]
 
 
 def encoding_model(pipeline: Pipeline) -> Model | None:

@@ -50,12 +50,13 @@ def refresh_requests(database: Connection, channel: str, changes: Mapping[str, i
     found = find_questions(chain(records(), _end_of_log(database, channel)))
     database.execute(f"DELETE FROM requests WHERE key {IN_LIST}", (as_json(keys.values()),))
     database.executemany(
-        "INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?7, ?7, ?, ?, ?, ?)",
+        "INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?7, ?7, ?, ?, ?, ?, ?)",
         [
             (
                 *(keys[message.id], channel, message.id, message.thread, message.time, instant(message.time)),
                 *(question.status, question.confidence, question.replies),
                 *(question.answer and question.answer.id, question.seconds_to_answer),
+                question.confirmation and question.confirmation.id,
             )
             for question in found
             if (message := question.message).channel == channel and message.id in keys

@@ -3,16 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-import numpy as np
-
-from unbraid.archive.search.vectors import pack, unpack
+from unbraid.archive.search.vectors import pack, pooling_weights, unpack
 from unbraid.archive.search.words import indexed
 from unbraid.archive.store.database import IN_LIST, Connection, as_json
 from unbraid.archive.store.filters import folded_name
 from unbraid.archive.store.rows import Row
 from unbraid.formats.dates.times import instant
 
-LONGEST = 12
+LONGEST = 10
 
 
 def refresh_passages(
@@ -63,7 +61,7 @@ def _insert(database: Connection, passage: Sequence[Row], members: str) -> None:
     database.executemany("INSERT INTO passage_speakers VALUES (?, ?, ?, ?)", rows)
     vectors = dict(database.execute(f"SELECT key, vector FROM vectors WHERE key {IN_LIST}", (members,)))
     if encoded := [row for row in passage if row.key in vectors]:
-        weights = np.sqrt([min(len(row.record.text), 200) for row in encoded])
+        weights = pooling_weights([row.record.text for row in encoded])
         (pooled,) = pack(weights[None] @ unpack([vectors[row.key] for row in encoded]))
         if pooled:
             database.execute("INSERT INTO passage_vectors VALUES (?, ?)", (key, pooled))

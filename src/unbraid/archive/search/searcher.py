@@ -1,77 +1,117 @@
-"""Score every passage by its words and its meaning, and return the best of each conversation."""
+"""Answer a query: score every passage roughly, the best closely, and give each conversation once."""
 
+import logging
 import threading
 from collections.abc import Iterator
 from itertools import islice
 
 import msgspec
 import numpy as np
-import orjson
 
 from unbraid.answers.chunks.layout import transcript
 from unbraid.archive.results import Hit
-from unbraid.archive.search.vectors import Matrix
-from unbraid.archive.search.words import Query, as_phrase, folded, has_words
-from unbraid.archive.store.database import IN_LIST, Connection, column, scalar, setting
+from unbraid.archive.search import retrieving, scoring
+from unbraid.archive.search.vectors import Meaning, VectorIndex
+from unbraid.archive.search.words import Query
+from unbraid.archive.store.database import IN_LIST, Connection, as_json, scalar, setting
 from unbraid.archive.store.filters import Filters
-from unbraid.archive.store.rows import select_records
+from unbraid.archive.store.rows import select_rows
 from unbraid.core.arrays import Floats
-from unbraid.encoders.spec import EncoderSpec
+from unbraid.encoders.fetching import EncoderUnavailableError
+from unbraid.encoders.spec import MINILM, EncoderSpec
 from unbraid.text.words import encoder_text
+
+log = logging.getLogger(__name__)
+
+_EXAMINED = 60
+"""Passages are examined this many at a time, so a later page never reorders an earlier one."""
+_ROUGH_WORDS = 0.35
+_FRUITLESS_ROUNDS = 2
 
 
 class Searcher:
     def __init__(self) -> None:
-        self._matrix = Matrix()
-        self._revision = -1
+        self._index = VectorIndex()
         self._lock = threading.Lock()
+        self._unavailable: EncoderSpec | None = None
 
     def search(self, database: Connection, text: str, filters: Filters, limit: int, offset: int) -> list[Hit]:
-        query = Query.parse(text)
+        ranked = islice(self._ranked(database, Query.parse(text), filters), offset, offset + limit)
+        return [_hit(database, candidate, score) for candidate, score in ranked]
+
+    def rounds(
+        self, database: Connection, query: Query, filters: Filters
+    ) -> Iterator[tuple[list[scoring.Candidate], scoring.Signals]]:
+        """Groups of candidates, the roughly best first, with the weights that suit them."""
+        keys = retrieving.eligible(database, query, filters)
         size = (scalar(database, "SELECT max(key) FROM passages") or 0) + 1
-        scores = np.zeros(size, dtype=np.float32)
-        for term in query.terms:
-            for key, rank in database.execute("SELECT rowid, rank FROM passage_words(?)", (term,)):
-                scores[key] -= 0.02 * rank
-        if spec := setting(database, "encoder"):
-            from unbraid.encoders.encoder import load_encoder
-
-            vector = load_encoder(msgspec.convert(spec, EncoderSpec)).encode([encoder_text(query.text)])[0]
-            with self._lock:
-                if (revision := setting(database, "revision")) > self._revision:
-                    self._matrix, self._revision = self._matrix.caught_up(database), revision
-            scores += self._matrix.similarities(vector, size)
-        conditions = filters.on_passages(database)
-        for phrase in filter(has_words, query.required):
-            conditions.add("key IN (SELECT rowid FROM passage_words(?))", as_phrase(phrase))
-        keys = np.array(
-            column(database, f"SELECT key FROM passages WHERE {conditions}", *conditions.values), int
-        )
-        return list(islice(self._hits(database, query, keys, scores), offset, offset + limit))
-
-    def _hits(self, database: Connection, query: Query, keys: np.ndarray, scores: Floats) -> Iterator[Hit]:
-        seen = set()
-        for key in keys[np.argsort(-scores[keys], kind="stable")].tolist():
-            if scores[key] <= 0 and not query.required:
+        by_words, rarities = retrieving.word_scores(database, query, size)
+        scores, meaning = _ROUGH_WORDS * by_words, None
+        if found := self._meaning(database, query, size):
+            meaning, similarities = found
+            scores += similarities
+        if not query.required:
+            keys = np.flatnonzero(scores > 0) if keys is None else keys[scores[keys] > 0]
+        assert keys is not None
+        weights = scoring.WEIGHTS if meaning else scoring.WEIGHTS_OF_WORDS
+        fruitless = 0
+        for group in retrieving.best_first(keys, scores, _EXAMINED):
+            matched = {key: bool(by_words[key]) for key in group}
+            candidates = scoring.examine(database, matched, query, rarities, meaning)
+            yield candidates, weights
+            fruitless += not candidates and not query.required
+            if fruitless == _FRUITLESS_ROUNDS:
                 return
-            row = database.execute("SELECT channel, thread, members FROM passages WHERE key = ?", (key,))
-            channel, thread, members = row.fetchone()
-            records = select_records(
-                database, f"key {IN_LIST} ORDER BY position", orjson.dumps(orjson.loads(members)).decode()
-            )
-            text = transcript(records)
-            if (channel, thread) not in seen and all(phrase in folded(text) for phrase in query.required):
-                seen.add((channel, thread))
-                yield Hit(
-                    channel=channel,
-                    thread=thread,
-                    title=scalar(
-                        database, "SELECT title FROM threads WHERE channel = ? AND id = ?", channel, thread
-                    ),
-                    score=round(float(scores[key]), 4),
-                    messages=tuple(record.id for record in records),
-                    text=text,
-                    time=records[0].time,
-                    permalink=records[0].permalink,
-                    best=records[0].id,
-                )
+
+    def _ranked(
+        self, database: Connection, query: Query, filters: Filters
+    ) -> Iterator[tuple[scoring.Candidate, float]]:
+        seen, ceiling = set(), np.inf
+        for candidates, weights in self.rounds(database, query, filters):
+            scored = [(candidate, float(np.dot(candidate.signals, weights))) for candidate in candidates]
+            for candidate, score in sorted(scored, key=lambda pair: -pair[1]):
+                if (candidate.channel, candidate.thread) not in seen:
+                    seen.add((candidate.channel, candidate.thread))
+                    ceiling = min(ceiling, score)
+                    yield candidate, ceiling
+
+    def _meaning(self, database: Connection, query: Query, size: int) -> tuple[Meaning, Floats] | None:
+        """The query's vector, and its cosine with each passage; None where words must do alone."""
+        stored = setting(database, "encoder")
+        if stored is None or not query.terms:
+            return None
+        spec = msgspec.convert(stored, EncoderSpec)
+        # The English encoder finds all text in another script alike.
+        if spec == self._unavailable or (spec == MINILM and not query.is_latin):
+            return None
+        from unbraid.encoders.encoder import load_encoder
+
+        with self._lock:
+            try:
+                encoder = load_encoder(spec)
+            except EncoderUnavailableError as error:
+                log.warning("Searching by words alone. %s", error)
+                self._unavailable = spec
+                return None
+            index = self._index = self._index.caught_up(database)
+        (vector,) = encoder.encode([encoder_text(query.text.replace('"', ""))])
+        meaning = index.meaning(vector)
+        return (meaning, index.similarities(vector, size)) if meaning else None
+
+
+def _hit(database: Connection, candidate: scoring.Candidate, score: float) -> Hit:
+    rows = list(select_rows(database, f"key {IN_LIST} ORDER BY position", as_json(candidate.shown)))
+    records = [row.record for row in rows if row.record.kind != "system"]
+    best = next(row.record for row in rows if row.key == candidate.best)
+    title = "SELECT title FROM threads WHERE channel = ? AND id = ?"
+    return Hit(
+        channel=candidate.channel,
+        thread=candidate.thread,
+        title=scalar(database, title, candidate.channel, candidate.thread),
+        score=round(score, 4),
+        messages=tuple(record.id for record in records),
+        text=transcript(records),
+        time=next((record.time for record in (best, *records) if record.time), None),
+        permalink=next((record.permalink for record in (best, *records) if record.permalink), None),
+        best=best.id,
+    )

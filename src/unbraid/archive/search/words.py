@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from unbraid.core.errors import UnbraidError
-from unbraid.text.languages.english import FUNCTION_WORDS
+from unbraid.text.languages.english import FUNCTION_WORDS, search_stem
 
 LONGEST_QUERY = 1000
 _MOST_TERMS = 40
@@ -42,10 +42,32 @@ def indexed(text: str) -> str:
 
 
 @dataclass(frozen=True)
+class Term:
+    phrase: str
+    """As FTS5 takes it."""
+    pattern: str
+    """Nearly the same for a regular expression, since FTS5 does not say how often or where it matched."""
+
+    @classmethod
+    def of(cls, piece: str) -> "Term":
+        words, phrase = _split(indexed(piece), keep=""), as_phrase(piece)
+        # FTS5 stems English alone. Russian inflects too much to go without.
+        if _CYRILLIC_WORD.fullmatch(piece) and len(root := _CYRILLIC_ENDING.sub("", piece)) >= 4:
+            return cls(f"{as_phrase(root)}*", root)
+        root = search_stem(words[-1])
+        ending = r"s?\b" if len(root) < 4 and root.isascii() and root == words[-1] else ""
+        return cls(phrase, r"[\W_]{0,6}".join(map(re.escape, [*words[:-1], root])) + ending)
+
+    def find_in(self, text: str) -> list[int]:
+        """Where it starts a word. A pattern that began with that condition would be far slower."""
+        starts = (found.start() for found in re.finditer(self.pattern, text))
+        return [start for start in starts if not (start and text[start - 1].isalnum())]
+
+
+@dataclass(frozen=True)
 class Query:
     text: str
-    terms: tuple[str, ...]
-    """Each is a phrase of FTS5."""
+    terms: tuple[Term, ...]
     required: tuple[str, ...]
     """What a passage must hold as written, folded."""
 
@@ -61,9 +83,14 @@ class Query:
         telling = [piece for piece in loose if piece not in FUNCTION_WORDS]
         if not loose and not required:
             required = [folded(text)]  # Nothing but punctuation.
-        terms = [as_phrase(phrase) for phrase in required if has_words(phrase)]
-        terms += map(_term, telling if telling or terms else loose)
-        return cls(text, tuple(dict.fromkeys(terms))[:_MOST_TERMS], tuple(required))
+        pieces = list(filter(has_words, required))
+        pieces += telling if telling or pieces else loose
+        return cls(text, tuple(map(Term.of, list(dict.fromkeys(pieces))[:_MOST_TERMS])), tuple(required))
+
+    @property
+    def is_latin(self) -> bool:
+        letters = list(filter(str.isalpha, self.text))
+        return 2 * sum(letter < "\u0250" for letter in letters) > len(letters)
 
 
 def as_phrase(text: str) -> str:
@@ -84,16 +111,14 @@ def _pieces(word: str) -> list[str]:
     pieces = []
     for number, part in enumerate(_UNSPACED_RUN.split(word)):
         if number % 2:
-            pieces += [part, *(part[at : at + 2] for at in range(len(part) - 1))]
+            pieces += filter(has_words, [part, *(part[at : at + 2] for at in range(len(part) - 1))])
             continue
-        parts = "".join(c if _is_indexed(c) or c == "'" else " " for c in indexed(part)).split()
-        parts = [each for part in parts if (each := part.strip("'").removesuffix("'s"))]
+        parts = [
+            each for word in _split(indexed(part), keep="'") if (each := word.strip("'").removesuffix("'s"))
+        ]
         pieces += [" ".join(parts), *parts] if len(parts) > 1 else parts
     return pieces
 
 
-def _term(piece: str) -> str:
-    # FTS5 stems English alone. Russian inflects too much to go without.
-    if _CYRILLIC_WORD.fullmatch(piece) and len(stem := _CYRILLIC_ENDING.sub("", piece)) >= 4:
-        return f"{as_phrase(stem)}*"
-    return as_phrase(piece)
+def _split(text: str, keep: str) -> list[str]:
+    return "".join(each if _is_indexed(each) or each in keep else " " for each in text).split()

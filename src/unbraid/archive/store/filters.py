@@ -61,10 +61,14 @@ class Filters:
         until = date_bound("--until", self.until, time.max)
         if not (span := date_span(self.since)):
             return date_bound("--since", self.since, time.min), until
+        latest = dated(self.last_time(database))
+        return latest and latest - min(span, latest.replace(tzinfo=None) - datetime.min), until
+
+    def last_time(self, database: Connection) -> str | None:
+        """Of the channel or the archive, up to `until`."""
         conditions = Filters(self.channel, until=self.until)._common(database, "last_", "last_")
         query = f"SELECT last_time FROM threads WHERE {conditions} ORDER BY last_instant DESC LIMIT 1"
-        latest = dated(scalar(database, query, *conditions.values))
-        return latest and latest - min(span, latest.replace(tzinfo=None) - datetime.min), until
+        return scalar(database, query, *conditions.values)
 
     def _common(self, database: Connection, first: str, last: str) -> "Conditions":
         conditions = Conditions()

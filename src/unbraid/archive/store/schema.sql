@@ -77,7 +77,8 @@ CREATE TABLE requests (
     confidence REAL NOT NULL,
     replies INTEGER NOT NULL,
     answer TEXT,
-    seconds_to_answer REAL
+    seconds_to_answer REAL,
+    confirmation TEXT
 );
 CREATE INDEX requests_by_thread ON requests (channel, thread, status);
 CREATE INDEX requests_by_status ON requests (status, instant);

@@ -31,6 +31,7 @@ BENCHMARKS = {
     "dialseg711": "unbraid.research.evaluation.topics:evaluate",
     "qmsum": "unbraid.research.evaluation.topics:evaluate",
     "retrieval": "unbraid.research.evaluation.usefulness.retrieval:evaluate",
+    "search": "unbraid.research.evaluation.usefulness.archive_search:evaluate",
     "questions": "unbraid.research.evaluation.usefulness.questions:evaluate",
 }
 

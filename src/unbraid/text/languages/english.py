@@ -81,3 +81,14 @@ def stem(word: str) -> str:
         if word.endswith(suffix) and len(word) > len(suffix) + 2:
             return word.removesuffix(suffix).removesuffix("e")
     return word.removesuffix("e")
+
+
+_DERIVED = re.compile(r"(?:ations?|ions?|ments?|ings?|ies|ied|ers?|ed|es|ly|al|[esy])$")
+
+
+def search_stem(word: str) -> str:
+    """A beginning that the word shares with its other forms."""
+    root = _DERIVED.sub("", word)
+    if len(root) < 3 or (len(root) == 3 and not word.endswith(("s", "ing", "ed"))):
+        return word
+    return root[:-1] if len(root) > 3 and root[-1] == root[-2] and word.endswith(("ing", "ed")) else root
