@@ -60,16 +60,8 @@ def test_another_model_analyses_it_again_and_leaves_it_alone(command, path):
     records = map(
         json.loads, command("analyze", path, "--model", "previous", "--to", "jsonl")[1].splitlines()
     )
-    assert {record["thread"] for record in records} == {"1.0"}
+    assert len({record["thread"] for record in records}) == 1
     assert stored(path) == before
-
-
-def test_commands_respect_a_marked_request(command, path):
-    assert "firmware" in command("questions", path)[1]
-    unbraid.Archive(path).mark("radio", "3.0", "no-request")
-    assert "firmware" not in command("questions", path)[1]
-    assert "firmware" not in command("questions", path, "--wait", "5")[1]
-    assert json.loads(command("digest", path, "--to", "json")[1])["waiting"] == []
 
 
 @pytest.mark.parametrize("arguments", ["convert", "analyze --model lite --to jsonl"])

@@ -15,7 +15,7 @@ from unbraid.core.errors import InputError
 from unbraid.core.message import Message
 from unbraid.formats.archive_file import as_message
 from unbraid.formats.dates.times import instant
-from unbraid.formats.identity import DEFAULT_CHANNEL, amended, field_values, fingerprint
+from unbraid.formats.identity import DEFAULT_CHANNEL, FIELDS, amended, field_values, fingerprint
 from unbraid.formats.parsing.spool import packed, unpacked
 
 _HELD = 20_000
@@ -23,6 +23,7 @@ _OPENING = 20
 _STREAK = 3
 """Without ids or dates, a shared "yes" or two proves nothing."""
 _EDITS = -1
+_TEXT, _ID = 1 + FIELDS.index("text"), 1 + FIELDS.index("id")
 
 
 @dataclass(slots=True)
@@ -129,6 +130,7 @@ class Comparison:
 
     def _compare(self, database: Connection, changes: ChannelChanges, batch: list[Message]) -> None:
         stored = _stored_by_id(database, changes, batch)
+        others_agree = any(stored[m.id][_TEXT] == m.text for m in batch if m.id in stored)
         aside: list[tuple[int, int, int, bytearray]] = []
         for index, message in enumerate(batch):
             moment = instant(message.time)
@@ -144,7 +146,7 @@ class Comparison:
             if row[1:] == field_values(message):
                 self._report.known += 1
             else:
-                _check_same_message(as_message(row[1:]), message)
+                _check_same_message(as_message(row[1:]), message, others_agree=others_agree)
                 aside.append((changes.number, _EDITS, position, packed(message)))
             if changes.after is None or position > changes.after:
                 if changes.runs and changes.runs[-1].before is None:
@@ -178,7 +180,7 @@ def _stored_by_id(
         "CROSS JOIN messages ON messages.id = wanted.value AND channel = ?"
     )
     rows = database.execute(query, (as_json(message.id for message in batch), changes.name))
-    return {row[2]: row for row in rows}
+    return {row[_ID]: row for row in rows}
 
 
 def _is_anchor(
@@ -196,17 +198,20 @@ def _is_anchor(
     )
 
 
-def _check_same_message(stored: Message, message: Message) -> None:
-    then, now = instant(stored.time), instant(message.time)
-    if stored.text == message.text or message.kind == "deleted" or stored.kind == "deleted":
+def _check_same_message(stored: Message, message: Message, *, others_agree: bool) -> None:
+    """Two tables may well number their rows alike."""
+    if stored.text == message.text or "deleted" in (stored.kind, message.kind):
         return
-    # Exports may differ in their zone, and names may change; but not both the clock and the person.
-    same_time = stored.time == message.time if then is None or now is None else abs(then - now) < 1
-    same_person = (stored.speaker_id or stored.speaker) == (message.speaker_id or message.speaker)
-    in_other_zone = (
-        then is not None and now is not None and abs(then - now) < 86_400 and (then - now) % 900 == 0
-    )
-    if not (same_person and (same_time or in_other_zone)) and not (same_time and stored.time):
+    then, now = instant(stored.time), instant(message.time)
+    if then is None or now is None:
+        same_time = stored.time == message.time and others_agree
+    else:  # Exports may be made in different zones.
+        same_time = abs(then - now) < 1 or (
+            others_agree and abs(then - now) < 86_400 and (then - now) % 900 == 0
+        )
+    by_id = stored.speaker_id and message.speaker_id
+    same_person = stored.speaker_id == message.speaker_id if by_id else stored.speaker == message.speaker
+    if not (same_time and (same_person or others_agree)):
         raise InputError(
             f"The archive has a different message with the id {message.id!r} in the channel "
             f"{message.channel!r}. Use another archive, or have ids derived (--column id=)."
