@@ -20,7 +20,7 @@ from unbraid.research.evaluation.usefulness.records import gold_records
 
 PAINTED = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 FRAME_TIMES = """async () => {
-  const list = document.getElementById("overview"), frame = () => new Promise(requestAnimationFrame);
+  const list = document.getElementById("list"), frame = () => new Promise(requestAnimationFrame);
   list.scrollTop = list.scrollHeight / 2;
   await frame();
   const times = [await frame()];
@@ -53,7 +53,7 @@ def write_large_report(data: Path, size: int, path: Path) -> None:
 def seconds_to_open(page: Page, path: Path) -> float:
     started = time.perf_counter()
     page.goto(path.as_uri())
-    page.wait_for_selector(".thread")
+    page.wait_for_function("document.querySelector('main[aria-busy=false] .thread')", polling=10)
     page.evaluate(PAINTED)
     return time.perf_counter() - started
 
@@ -70,7 +70,8 @@ def main(data: str, size: str = "100000") -> None:
         print(f"| {int(size):,} messages, {path.stat().st_size / 1e6:.1f} MB | |\n|---|---|")
         print(f"| Opening, the slowest of three | {max(openings):.2f} s |")
         for view in ("Threads", "Stream", "Timeline"):
-            page.click(f"nav >> text={view}")
+            page.click(f"#views >> text={view}")
+            page.wait_for_selector("main[aria-busy=false]")
             frames = page.evaluate(FRAME_TIMES)
             median, slow = statistics.median(frames), statistics.quantiles(frames, n=20)[-1]
             print(f"| {view}: a scrolling frame, median / 95th percentile | {median:.0f} / {slow:.0f} ms |")

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from unbraid.engine.live.follower import Follower as Follower
     from unbraid.formats import read as read
     from unbraid.formats.catalogue import list_formats as list_formats
+    from unbraid.integrations.server.serving import serve as serve
     from unbraid.models.catalogue import list_models as list_models
     from unbraid.models.loading import load_model as load_model
 
@@ -69,6 +70,7 @@ _EXPORTS = {
     "make_chunks": "unbraid.answers.chunks.chunking",
     "make_digest": "unbraid.answers.digest.making",
     "read": "unbraid.formats",
+    "serve": "unbraid.integrations.server.serving",
     "stream": "unbraid.api.analyzing",
 }
 __all__ = list(_EXPORTS)

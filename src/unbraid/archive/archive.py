@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from unbraid.answers.digest.content import Digest
 from unbraid.answers.digest.making import history_start, make_digest
@@ -26,6 +26,7 @@ from unbraid.archive.store.rows import (
     select_records,
     select_rows,
 )
+from unbraid.archive.streaming import Streams
 from unbraid.core.errors import UnbraidError
 from unbraid.core.message import AnalyzedMessage
 
@@ -45,6 +46,7 @@ class Archive:
         self.path = Path(path)
         self._database = Database(self.path)
         self._searcher = Searcher()
+        self._streams = Streams()
 
     def __fspath__(self) -> str:
         return os.fspath(self.path)
@@ -170,6 +172,34 @@ class Archive:
         """Where a message is in its channel's stream."""
         with self._database.reading() as database:
             return find_row(database, channel, id).position - extent(database, channel).start
+
+    def stream(
+        self, *, limit: int = 200, offset: int = 0, **filters: Any
+    ) -> tuple[int, list[AnalyzedMessage]]:
+        """The length and a page of the stream: the messages, within the dates, of the threads that pass."""
+        _check_page(limit, offset)
+        with self._database.reading() as database:
+            stream = self._streams.get(database, Filters(**filters))
+            return len(stream), stream.page(database, limit, offset)
+
+    def offset_in_stream(self, channel: str, id: str, /, **filters: Any) -> int | None:
+        """None if the filters, which are those of `threads`, leave the message out."""
+        with self._database.reading() as database:
+            return self._streams.get(database, Filters(**filters)).offset(database, channel, id)
+
+    def threads_of(self, records: Sequence[AnalyzedMessage]) -> list[ThreadSummary]:
+        with self._database.reading() as database:
+            conditions = Conditions()
+            pairs = "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)"
+            conditions.add(
+                f"(channel, id) IN ({pairs})", as_json((each.channel, each.thread) for each in records)
+            )
+            return browsing.list_threads(database, conditions, "oldest", len(records), 0)
+
+    def records_of(self, hit: Hit) -> list[AnalyzedMessage]:
+        with self._database.reading() as database:
+            clauses = f"id {IN_LIST} AND +channel = ? ORDER BY position"
+            return select_records(database, clauses, as_json(hit.messages), hit.channel)
 
     def around(self, channel: str, id: str, *, before: int = 10, after: int = 10) -> list[AnalyzedMessage]:
         """A message with its neighbours in the channel, of whatever thread."""

@@ -4,7 +4,7 @@ from typer import Option
 
 from unbraid.cli.options import Inputs, ModelOptions, Output, Pseudonymise
 from unbraid.cli.running import Placement, analyzed
-from unbraid.core.files import open_output
+from unbraid.core.files import name_of, open_output
 from unbraid.outputs.forms import choose_analysis_form, write_records
 
 
@@ -35,4 +35,4 @@ def analyze(
         analyzed(inputs, models, output, placement, pseudonymise=pseudonymise) as records,
         open_output(output) as file,
     ):
-        write_records(records, file, form, table)
+        write_records(records, file, form, table, name_of(inputs.paths))

@@ -27,6 +27,7 @@ COMMANDS = {
         "analyze",
         "index",
         "search",
+        "serve",
         "questions",
         "digest",
         "formats",

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TextIO
@@ -171,3 +171,12 @@ def _lock(file: io.FileIO, path: Path) -> None:
 
 def _as_text(raw: io.FileIO) -> TextIO:
     return io.TextIOWrapper(io.BufferedWriter(raw, 1 << 16), "utf-8", "backslashreplace", newline="")
+
+
+def name_of(paths: Sequence[str | os.PathLike[str]]) -> str:
+    """What a person would call these inputs: the file without its suffix, or the folder that they share."""
+    places = [Path(path).resolve() for path in paths if path != "-"]
+    if len(places) == 1:
+        return places[0].name if places[0].is_dir() else places[0].stem
+    folders = {place.parent for place in places}
+    return folders.pop().name if len(folders) == 1 else ""

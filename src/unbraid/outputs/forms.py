@@ -52,7 +52,7 @@ def choose_analysis_form(asked: str | None, output: Path | None, table: str) -> 
 
 
 def write_records(
-    records: Iterable[AnalyzedMessage], file: TextIO, form: str, table: str = "messages"
+    records: Iterable[AnalyzedMessage], file: TextIO, form: str, table: str = "messages", name: str = ""
 ) -> None:
     if form == "text":
         from unbraid.outputs.text import write_text
@@ -61,7 +61,7 @@ def write_records(
     elif form == "html":
         from unbraid.outputs.report import write_report
 
-        write_report(records, file)
+        write_report(records, file, name)
     else:
         _write_table(records, file, form, table)
 

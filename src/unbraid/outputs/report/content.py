@@ -5,13 +5,9 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 from unbraid.answers.requests.finding import find_questions
 from unbraid.answers.threads import Thread, group_threads
-from unbraid.core.clock import seconds
 from unbraid.core.message import AnalyzedMessage
-from unbraid.core.relations import PLAIN_NAMES
 
 NO_PARENT, PARENT_ELSEWHERE = -1, -2
 
@@ -31,11 +27,9 @@ def report_content(records: Iterable[AnalyzedMessage]) -> dict[str, Any]:
     for question in find_questions(messages):
         marks[_position(question.message, positions)] = question.status
     return {
+        "id": [message.id for message in messages],
         "text": [message.text for message in messages],
         "time": [_shown_time(message.time) for message in messages],
-        "seconds": [
-            int(second) for channel in channels.values() for second in np.nan_to_num(seconds(channel))
-        ],
         "thread": [numbers.get((message.channel, message.thread), -1) for message in messages],
         "parent": [_parent(message, positions) for message in messages],
         "percent": [None if m.confidence is None else round(100 * m.confidence) for m in messages],
@@ -43,8 +37,9 @@ def report_content(records: Iterable[AnalyzedMessage]) -> dict[str, Any]:
         "speaker": _coded([message.speaker or "" for message in messages]),
         "kind": _coded([message.kind for message in messages]),
         "source": _coded([message.source or "" for message in messages]),
-        "relation": _coded([PLAIN_NAMES.get(m.relation or "", m.relation or "") for m in messages]),
-        "questions": marks,
+        "relation": _coded([message.relation or "" for message in messages]),
+        "meetings": [name for name, channel in channels.items() if channel[0].single_thread],
+        "requests": marks,
         "topics": {
             _position(topic.messages[0], positions): topic.title
             for thread in threads
@@ -58,7 +53,8 @@ def report_content(records: Iterable[AnalyzedMessage]) -> dict[str, Any]:
 def _thread(thread: Thread) -> dict[str, str | None]:
     link = thread.messages[0].permalink or ""
     return {
-        # The same in the report of a longer export.
+        "id": thread.messages[0].id,
+        # What links into the reports of version 0.1 name.
         "anchor": "t-" + hashlib.sha256(json.dumps([thread.channel, thread.id]).encode()).hexdigest()[:12],
         "title": thread.title,
         "permalink": link if link.startswith(("https://", "http://")) else None,
@@ -81,6 +77,6 @@ def _parent(message: AnalyzedMessage, positions: Positions) -> int:
 
 
 def _shown_time(time: str | None) -> str:
-    """To the minute, on the clock of the export itself."""
+    """To the second, on the clock of the export itself."""
     time = time or ""
-    return time[:5] if ":" in time[:4] else time[:16]
+    return time[:8] if ":" in time[:4] else time[:19]

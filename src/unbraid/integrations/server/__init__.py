@@ -1,0 +1,1 @@
+"""`unbraid serve`: an archive over HTTP, with the page that reads it."""
