@@ -29,7 +29,7 @@ def from_paths(paths: list[str | os.PathLike[str]]) -> FindInputs:
     def inputs_at(path: str, context: Context) -> list[Input]:
         if is_archive(path):
             return [Input(Source(path), "archive", read_archive)]
-        return _inputs(opened(path), context)
+        return inputs_in(opened(path), context)
 
     return lambda context: [each for path in paths for each in inputs_at(os.fspath(path), context)]
 
@@ -72,7 +72,7 @@ def from_lines(name: str, lines: Iterable[bytes]) -> FindInputs:
     return find
 
 
-def _inputs(source: Source, context: Context) -> list[Input]:
+def inputs_in(source: Source, context: Context) -> list[Input]:
     if source.files:
         return inputs_within(source, context)
     source.encoding = source.encoding or context.options.encoding
