@@ -19,7 +19,7 @@ MOST_IN_A_FORMAT = 40
 
 
 def load(cache=None):
-    """For each format, its fixtures: each a map from paths to bytes. A lone file's path starts with a slash."""
+    """Each format's fixtures, as maps from paths to bytes. A lone file's path starts with a slash."""
     if cache and cache.exists():
         stored = json.loads(cache.read_text())
     else:
@@ -45,7 +45,9 @@ def _from_tests():
         source = self.source
         if self.format and not source.live and source.size <= LARGEST_BYTES:
             files = source.files or {f"/{source.path.name}": source}
-            found[self.format].append({path: b64encode(b"".join(file.raw_blocks())).decode() for path, file in files.items()})
+            found[self.format].append(
+                {path: b64encode(b"".join(file.raw_blocks())).decode() for path, file in files.items()}
+            )
 
     Input.messages = recording
     try:
@@ -58,9 +60,14 @@ def _from_tests():
 
 def reading(files, **options):
     """Read from memory."""
-    sources = [(path, Source(f"export/{path.lstrip('/')}", lambda data=data: io.BytesIO(data), len(data))) for path, data in files.items()]
+    sources = [
+        (path, Source(f"export/{path.lstrip('/')}", lambda data=data: io.BytesIO(data), len(data)))
+        for path, data in files.items()
+    ]
     is_lone = sources[0][0].startswith("/")
     return Reading(
-        lambda context: inputs_in(unpacked(sources[0][1]) if is_lone else container("export", sources, Counter()), context),
+        lambda context: inputs_in(
+            unpacked(sources[0][1]) if is_lone else container("export", sources, Counter()), context
+        ),
         ReadOptions(**options),
     )

@@ -31,7 +31,24 @@ SECONDS_AN_INPUT = 2
 MEMORY_BYTES = 4 * 2**30
 DEBRIS = [
     *(bytes([byte]) for byte in b"\n\r\t\0\xff\"'[]{}<>:;,.-+ /\\@#*"),
-    *(text.encode() for text in ["", "99", "0", "9" * 30, "-->", "<div>", "</div>", "&#0;", "\\ud83d", "\u200e", "²", "٣", "👍"]),
+    *(
+        text.encode()
+        for text in [
+            "",
+            "99",
+            "0",
+            "9" * 30,
+            "-->",
+            "<div>",
+            "</div>",
+            "&#0;",
+            "\\ud83d",
+            "\u200e",
+            "²",
+            "٣",
+            "👍",
+        ]
+    ),
 ]
 VALUES = [None, True, 0, -1, 1e99, 2**70, float("nan"), "", "x", "\ud83d", [], [None], [[]], {}, {"text": {}}]
 JSON_VALUE = re.compile(rb'(?<=":) ?(?:"(?:[^"\\]|\\.)*"|[\w.+-]+|\[[^\[\]]*\]|\{[^{}]*\})')
@@ -126,6 +143,7 @@ def main():
 
     logging.disable(logging.WARNING)
     signal.signal(signal.SIGPROF, interrupt)
+    signal.signal(signal.SIGTERM, lambda *_: setattr(arguments, "seconds", 0))
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     outcomes, faults, start = Counter(), Counter(), time.process_time()
     for number in count(arguments.first):
@@ -146,7 +164,8 @@ def main():
         if outcomes.total() % 100_000 == 0:
             print(f"{outcomes.total():,} inputs so far", flush=True)
     print(
-        f"{outcomes.total():,} inputs over {len(seeds)} formats in {time.process_time() - start:.0f} CPU seconds: "
+        f"{outcomes.total():,} inputs over {len(seeds)} formats "
+        f"in {time.process_time() - start:.0f} CPU seconds: "
         f"{outcomes['read']:,} read, {outcomes['refused']:,} refused, {outcomes['faults']:,} faults"
     )
     sys.exit(bool(faults))

@@ -17,7 +17,7 @@ ODD = "records that could not be read"
         ("08:00:01 <warning> low\n08:00:02 <info> fine\n", "irc"),
         ("Received: by a\nReceived: by b\nFrom: Ines\nTo: Bo\n\nHello\n", "transcript"),
         ("Type: int\nDefault: 1\n\nType: str\nDefault: none\n", "transcript"),
-        ("[Ines] [오후 5:01] one\n[Bo] [오후 5:02] two\n[Ines] [오후 5:03] three\n", "transcript"),
+        ("[Ines] 10:01\none\n[Bo] 10:02\ntwo\n[Ines] 10:03\nthree\n", "transcript"),
         ("Ines: one\nInes to Bo (Privately): two\nInes: three\n", "transcript"),
         ("Width: 4px;\nDepth: 2\nWidth: 8px;\nDepth: true\n", "transcript"),
         ('{"$id": "a", "$comment": "a schema", "title": "b"}', "jsonl"),

@@ -18,7 +18,7 @@ _OPENING = 6
 """A title is quoted from this many messages; the later ones only say which words matter."""
 _RAMBLING = 20
 """From this many messages on, an opening sentence may say little about the rest."""
-_INSISTENCE = re.compile(r"([?!])[?!]+$")
+_INSISTENCE = re.compile(r"(?<![?!])([?!])[?!]++$")
 _CLAUSE_END = re.compile(r"[,;:]\s|\s[-–—(]")
 
 

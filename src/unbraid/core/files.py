@@ -13,7 +13,7 @@ from typing import IO, Any, TextIO
 
 from unbraid.core.errors import UnbraidError
 
-_OWN_START = re.compile(r"(?:\w+,)*channel,(?:\w+,){5,}version\r?\n|▸ |SQLite format 3".encode())
+_OWN_START = re.compile(r"(?:\w+,){0,9}channel,(?:\w+,){5,40}version\r?\n|▸ |SQLite format 3".encode())
 _OWN_RECORD_END = re.compile(rb',"version":\d+(?:,"final":\w+)?\}\r?$')
 
 

@@ -91,6 +91,11 @@ def reader_named(name: str) -> Reader:
         return _installed()[name]
     if name not in BUILT_IN:
         raise InputError(f"There is no format {name!r}. --format takes {', '.join(format_names())}.")
+    return _built_in(name)
+
+
+@cache
+def _built_in(name: str) -> Reader:
     return cast(Reader, import_module(f"unbraid.formats.readers.{BUILT_IN[name]}"))
 
 

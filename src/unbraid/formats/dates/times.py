@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from functools import cache, lru_cache
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
+UNREADABLE_TIMES = "times that could not be read (their messages are kept)"
 _TWO_DIGITS = [f"{number:02}" for number in range(60)]
 
 # Where two languages give one name to different months, the earlier wins.
@@ -40,7 +41,7 @@ BETWEEN = r"[,،]?\s{1,2}(?:(?:à|às|a las?|alle|um|om|at|klo|kl\.?|в|о)\s)?"
 """What stands between a date and its clock time."""
 
 _ISO_CLOCK = re.compile(r"(?:[01][0-9]|2[0-3])(?::[0-5][0-9]){1,2}")
-_CLOCK_PARTS = re.compile(r"(\D*)(\d+)\D+?(\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?(.*)")
+_CLOCK_PARTS = re.compile(r"(\D*+)(\d++)\D++(\d\d)(?:[:.](\d\d)(?:[.,](\d++))?)?(.*)")
 
 
 def dated(time: str | None) -> datetime | None:
@@ -49,6 +50,15 @@ def dated(time: str | None) -> datetime | None:
         return datetime.fromisoformat(time) if time and time[4:5] == "-" else None
     except ValueError:
         return None
+
+
+def is_iso(time: str) -> bool:
+    """A date that exists, or a time of day."""
+    try:
+        datetime.fromisoformat(time if time[4:5] == "-" else f"2000-01-01T{time}")
+    except ValueError:
+        return False
+    return True
 
 
 def instant(time: str | None) -> float | None:

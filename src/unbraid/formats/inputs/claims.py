@@ -9,10 +9,12 @@ from itertools import islice
 from unbraid.core.errors import InputError
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
+from unbraid.formats.dates.times import UNREADABLE_TIMES, is_iso
+from unbraid.formats.identity import amended
 from unbraid.formats.inputs.plausibility import doubt_about
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.readers import csv, jsonl
-from unbraid.formats.registry import reader_named, recognising
+from unbraid.formats.registry import BUILT_IN, reader_named, recognising
 
 _SAMPLE_CHARACTERS = 2**14
 _SAMPLE_MESSAGES = 100
@@ -48,13 +50,16 @@ class Input:
             if source.live or context.summary.skipped[_ODD] <= _WARNINGS:
                 context.warn("Skipped a record", str(error))
 
-        context.format = self.format
+        context.format, is_built_in = self.format, self.format in BUILT_IN
         context.summary.formats[self.format] += 1
         for file in [source, *source.files.values()]:
             file.report_odd_records(on_odd)
         with source.expecting(self.format):
             for message in self.read(source, context):
                 good += 1
+                if is_built_in and isinstance(message.time, str) and not is_iso(message.time):
+                    context.skip(UNREADABLE_TIMES)
+                    message = amended(message, time=None)
                 yield message
         if odd > good and not source.live:
             raise errors[0]

@@ -11,7 +11,7 @@ from unbraid.core.errors import InputError
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
 from unbraid.formats.dates.calendars import Calendar, date_within
-from unbraid.formats.dates.times import instant
+from unbraid.formats.dates.times import UNREADABLE_TIMES, instant
 from unbraid.formats.identity import amended
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.spool import reversed_messages
@@ -215,7 +215,7 @@ class _Rows:
                 "or name another column with --column time=NAME (--column time= reads no times)."
             )
             self._fail("time", f"{problem}. {remedy}")
-            self._context.skip("times that could not be read (their messages are kept)")
+            self._context.skip(UNREADABLE_TIMES)
             if self._counts["time", False] == 1:
                 self._context.warn(self._source.where, f"{problem}.")
             return None

@@ -1,7 +1,9 @@
 """Messages held back, for the formats that cannot be given out in the order they are read."""
 
 import marshal
+import sqlite3
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain, islice, pairwise
 from operator import itemgetter
 from typing import Any
@@ -33,10 +35,14 @@ class Spool:
     def __init__(self) -> None:
         self._held: dict[str, tuple[Order, Message]] = {}
         self._size = 0
-        self._database = scratch_database(self)
-        self._database.execute(
+
+    @cached_property
+    def _database(self) -> sqlite3.Connection:
+        database = scratch_database(self)
+        database.execute(
             "CREATE TABLE messages (key TEXT PRIMARY KEY, major, minor, id TEXT, root TEXT, data BLOB)"
         )
+        return database
 
     def add(self, key: str, order: Order, message: Message) -> bool:
         """False, and nothing changes, if `key` is already taken."""
@@ -73,11 +79,14 @@ class Spool:
     def drain(self) -> Iterator[Message]:
         """Give out everything and become empty."""
         held = [message for _, message in sorted(self._held.values(), key=itemgetter(0))]
+        is_on_disk = self._size > HELD_BYTES
         self._held, self._size = {}, 0
         roots = {message.thread_root for message in held if message.thread_root}
         for message in held:
             is_root = not message.thread_root and message.id in roots
             yield amended(message, thread_root=message.id) if is_root else message
+        if not is_on_disk:
+            return
         rows = self._database.execute(
             "SELECT data, id, root = '' AND id IN (SELECT root FROM messages WHERE root != '') "
             "FROM messages ORDER BY major, minor, rowid"

@@ -13,7 +13,7 @@ from unbraid.formats.parsing.speakers import Speakers, looks_like_name
 LOOSE = True
 
 _BARE_TIME = re.compile(rf"[\[(]?({OFFSET})[\])]?")
-_TIME_FIRST = re.compile(rf"[\[(]?({OFFSET})[\])]?\s+(?:[-–]\s+)?(.+)")
+_TIME_FIRST = re.compile(rf"[\[(]?({OFFSET})[\])]?\s++(?:[-–]\s++)?(.+)")
 _TIME_AFTER_NAME = re.compile(rf"([^:\[(]{{1,60}}?)\s*[\[(]({OFFSET})[\])]\s?:(.*)")
 _HEADING = re.compile(rf"(\S.{{0,60}}?)\s+[\[(]?({OFFSET})[\])]?")
 _BOLD_NAME = re.compile(r"^(\*\*|__)(.{1,80}?)(?::\1|\1:|\1$)")

@@ -16,7 +16,7 @@ from unbraid.formats.parsing.table import Header, find_header, read_rows
 from unbraid.formats.readers.wechat.content import described, without_quotation
 
 _COLUMNS = ({"Type", "IsSender", "CreateTime", "StrContent"}, {"类型", "发送人", "时间", "内容"})
-_SENDER_PREFIX = re.compile(r"wxid_\w+:\n")
+_SENDER_PREFIX = re.compile(r"^wxid_\w+:\n")
 
 
 def recognises(source: Source) -> bool:
