@@ -15,7 +15,7 @@ from unbraid.models.heads.model import Heads
 from unbraid.models.heads.relations.labelling import relation_inputs
 from unbraid.models.heads.threads.linking import link_inputs
 from unbraid.models.heads.topics.features import topic_inputs
-from unbraid.training.adapting.migration import add_echo_weights
+from unbraid.training.adapting.migration import add_new_weights
 from unbraid.training.fitting.loop import Schedule, fit
 from unbraid.training.fitting.run import Run
 from unbraid.training.heads.links.examples import LinkedChat
@@ -125,7 +125,7 @@ def test_a_checkpoint_without_echoes_resumes_as_the_same_linker(tmp_path):
     def losses(echoes, run, steps):
         torch.manual_seed(0)
         network = LinkerNetwork(replace(SHAPE, echoes=echoes))
-        add_echo_weights(run.checkpoint("linker"), network)
+        add_new_weights(run.checkpoint("linker"), network)
         schedule = Schedule(steps, 0.01, score_every=2, averaging=0.9)
         return fit(network, lambda *_: link_loss(network, batch), lambda: 0, schedule, run, "linker").losses
 

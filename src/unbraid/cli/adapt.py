@@ -55,7 +55,12 @@ def _report(adaptation: "Adaptation") -> None:
         verdict = f"The gain is small enough to be chance. To try the model, use --model {path}"
     title = f"The latest {len(before.hits):,} of {adaptation.links:,} links, hidden from the model (%)"
     columns = {"found": "Links found", "starts": "Thread starts", "own": "Own follow-ups"}
-    print(as_text([Table("adaptation", title, columns, rows, [verdict])]), end="")
+    key = [
+        "Links found: the recorded or corrected links that it chose too, none of which it was tuned on.",
+        "Thread starts, Own follow-ups: the shares of all messages that it takes to open a thread, and to "
+        "continue their writer's own. Replies say little about either, so both should hardly move.",
+    ]
+    print(as_text([Table("adaptation", title, columns, rows, [*key, verdict])]), end="")
 
 
 def adaptation(

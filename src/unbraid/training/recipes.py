@@ -11,6 +11,7 @@ RECIPES = {
     "default": "unbraid.training.heads.recipe:train",
     "lite": "unbraid.training.heads.recipe:train",
     "accurate": "unbraid.training.heads.recipe:train",
+    "multilingual": "unbraid.training.heads.recipe:train",
     "stac-parser": "unbraid.training.heads.recipe:train",
     "structural": "unbraid.research.papers.structural.recipe:train",
     "structural-small": "unbraid.research.papers.structural.recipe:train",

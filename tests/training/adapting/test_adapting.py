@@ -29,7 +29,11 @@ def corrections(tmp_path, content):
 
 def test_only_recorded_links_are_labels_and_the_model_does_not_see_them():
     (channel,) = label_channels(CHAT, [])
-    assert channel.labels == [Label(2, (0,), True), Label(3, (1,), True), Label(4, (1, 3), True)]
+    assert channel.labels == [
+        Label(2, (0,), True, is_reply=True),
+        Label(3, (1,), True),
+        Label(4, (1, 3), True),
+    ]
     assert not any(message.reply_to or message.thread_root for message in channel.messages)
 
 

@@ -9,6 +9,7 @@ from unbraid.core.errors import InputError
 from unbraid.core.message import Message
 from unbraid.core.window import AHEAD, BEHIND
 from unbraid.corpora.labelled import TangledLog
+from unbraid.metrics.hidden_links import without_native_links
 from unbraid.training.adapting.corrections import Correction
 
 log = logging.getLogger(__name__)
@@ -25,6 +26,8 @@ class Label:
     """Any of these is right: the recorded parent, or the earlier messages of the recorded thread."""
     is_native: bool
     """The platform recorded it, so it is from a biased sample: only replies ever get such a label."""
+    is_reply: bool = False
+    """Its writer pressed Reply, where others only wrote in a thread."""
 
 
 @dataclass(frozen=True)
@@ -47,10 +50,10 @@ class LabelledChannel:
         for labels in groups.values():
             start = max(0, labels[0].position - BEHIND)
             shifted = [
-                Label(
-                    label.position - start,
-                    tuple(p - start for p in label.parents if p >= start),
-                    label.is_native,
+                replace(
+                    label,
+                    position=label.position - start,
+                    parents=tuple(p - start for p in label.parents if p >= start),
                 )
                 for label in labels
             ]
@@ -121,6 +124,6 @@ def _label(messages: list[Message], corrections: dict[str, Correction]) -> Label
         # A parent out of the model's reach can be neither learnt nor found.
         parents = tuple(parent for parent in parents if position - parent < BEHIND)
         if parents and message.kind != "system":
-            labels.append(Label(position, parents, is_native=correction is None))
-    hidden = [replace(message, reply_to=None, thread_root=None, single_thread=False) for message in messages]
-    return LabelledChannel(hidden, labels)
+            is_native = correction is None
+            labels.append(Label(position, parents, is_native, is_reply=is_native and bool(message.reply_to)))
+    return LabelledChannel(without_native_links(messages), labels)

@@ -21,19 +21,20 @@ from unbraid.models.heads.model import KIND, Head, Heads, read_heads, write_head
 from unbraid.models.loading import open_folder
 from unbraid.models.rules import PreviousOther
 from unbraid.training.adapting.labels import LabelledChannel
-from unbraid.training.adapting.migration import add_echo_weights
+from unbraid.training.adapting.migration import add_new_weights
 from unbraid.training.adapting.objective import Example, adaptation_loss
 from unbraid.training.adapting.outcome import Outcome, measure
 from unbraid.training.fitting.loop import Schedule, fit
 from unbraid.training.fitting.run import Run
 from unbraid.training.heads.links.linker import export_linker, import_linker
-from unbraid.training.networks.linker import LinkerNetwork
+from unbraid.training.networks.linker import LinkerNetwork, LinkerShape
 
 log = logging.getLogger(__name__)
 
 FEWEST_LINKS = 50
 CHOOSING_FROM, HELD_OUT_FROM = 0.7, 0.8
 _MOST_STEPS = 600
+_SHOWN_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ def adapt(
         )
     log.info("Adapting %s on %s links; the latest fifth is held out.", base, f"{links:,}")
     heads, embed = read_heads(source), _remembering(source.encoder) if source.encoder else None
+    embed = Heads(base, heads, embed).vectors
     # The count of links tells a checkpoint of this export from one of another.
     run = Run("adapt", output, output, max_steps, seed, overrides={"base": base, "links": str(links)})
     tuned = _tune(heads["threads"], training, choosing or training, embed, run)
@@ -108,7 +110,8 @@ def _tune(
     embed: Embed | None,
     run: Run,
 ) -> Head:
-    examples = [Example.of(stretch, embed, head.settings["shape"]["width"]) for stretch in training]
+    shape = LinkerShape(**head.settings["shape"])
+    examples = [Example.of(stretch, embed, shape) for stretch in training]
     labelled = [
         (example, int(row)) for example in examples for row in np.flatnonzero(example.gold.any(axis=1))
     ]
@@ -125,13 +128,15 @@ def _tune(
 
         def loss(_: int, rng: Generator) -> Tensor:
             example, row = labelled[rng.integers(len(labelled))]
-            return adaptation_loss(network, base, example.around(row, 120, 80))
+            return adaptation_loss(
+                network, base, example.around(row, 120, 80), shows_replies=rng.random() < _SHOWN_SHARE
+            )
 
         def score() -> float:
             return measure(Heads("", {"threads": export([network])}, embed), choosing).accuracy
 
         stage = f"threads-{member}"
-        add_echo_weights(run.checkpoint(stage), network)
+        add_new_weights(run.checkpoint(stage), network)
         fit(network, loss, score, schedule, run, stage)
         return network
 

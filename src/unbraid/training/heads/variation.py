@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from unbraid.core.arrays import Ints
+from unbraid.core.arrays import Bools, Ints
 from unbraid.corpora.labelled import Dialogue
 from unbraid.models.heads.features.chat import Chat
 from unbraid.text.mentions import NOBODY
@@ -95,19 +95,22 @@ def showing_native_links(log: LinkedChat) -> LinkedChat:
     """As `Chat.of` reads an export that keeps them."""
     if log.recorded is None:
         return log
-    chat, parents = log.chat, _rows_of(log, log.recorded)
+    return replace(log, chat=with_replies(log.chat, log.recorded != UNKNOWN, _rows_of(log, log.recorded)))
+
+
+def with_replies(chat: Chat, is_reply: Bools, parents: Ints) -> Chat:
+    """`parents` has the row that each reply answers, and -1 elsewhere or where that is out of view."""
     whom = chat.speakers[parents]
     addresses = (parents >= 0) & (whom != chat.speakers)
     named = chat.named.copy()
     named[addresses, whom[addresses]] = True
-    shown = replace(
+    return replace(
         chat,
-        is_reply=log.recorded != UNKNOWN,
+        is_reply=is_reply,
         addressees=np.where(addresses, whom, chat.addressees),
         addresses=chat.addresses | addresses,
         named=named,
     )
-    return replace(log, chat=shown)
 
 
 def _rows_of(log: LinkedChat, positions: Ints) -> Ints:

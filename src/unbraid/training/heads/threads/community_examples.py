@@ -7,27 +7,28 @@ from itertools import pairwise
 import numpy as np
 from numpy.random import Generator
 
+from unbraid.core.arrays import Ints
 from unbraid.core.message import Message
 from unbraid.core.window import BEHIND
 from unbraid.corpora.communities import Channel
+from unbraid.corpora.labelled import TangledLog
 from unbraid.metrics.hidden_links import without_native_links
 from unbraid.models.heads.features.chat import Chat, Embed
 from unbraid.training.heads import variation
 from unbraid.training.heads.links.examples import OUT_OF_VIEW, UNKNOWN, LinkedChat
-from unbraid.training.heads.threads.mixture import Mixture, excerpt, pick
+from unbraid.training.heads.threads.irc_examples import Mixture, excerpt, pick
 
 _PIECE = 700
 _SHORTEST_PIECE = 200
 
 
-def labelled_stretches(channels: Sequence[Channel], embed: Embed | None) -> Iterator[LinkedChat]:
+def labelled_stretches(logs: Sequence[TangledLog], embed: Embed | None) -> Iterator[LinkedChat]:
     """With their native links hidden, and ready to be shown."""
-    for channel in channels:
-        for log in channel.stretches():
-            hidden = LinkedChat.from_log(replace(log, messages=without_native_links(log.messages)), embed)
-            parents = np.where(hidden.parents < 0, UNKNOWN, hidden.parents)
-            recorded = recorded_parents(log.messages)[hidden.positions]
-            yield replace(hidden, chat=hidden.chat.glossed(), parents=parents, recorded=recorded)
+    for log in logs:
+        hidden = LinkedChat.from_log(replace(log, messages=without_native_links(log.messages)), embed)
+        parents = np.where(hidden.parents < 0, UNKNOWN, hidden.parents)
+        recorded = recorded_parents(log.messages)[hidden.positions]
+        yield replace(hidden, chat=hidden.chat.glossed(), parents=parents, recorded=recorded)
 
 
 def unlabelled_pieces(channels: Sequence[Channel]) -> Iterator[list[Message]]:
@@ -40,7 +41,7 @@ def unlabelled_pieces(channels: Sequence[Channel]) -> Iterator[list[Message]]:
                 yield [message for message in piece if message.kind != "system"]
 
 
-def recorded_parents(messages: Sequence[Message]) -> np.ndarray:
+def recorded_parents(messages: Sequence[Message]) -> Ints:
     positions = {message.id: at for at, message in enumerate(messages)}
     return np.array([positions.get(m.reply_to, OUT_OF_VIEW) if m.reply_to else UNKNOWN for m in messages])
 
