@@ -5,16 +5,16 @@ from dataclasses import replace
 import torch
 
 from unbraid.core.errors import UnbraidError
-from unbraid.encoders.spec import MINILM
+from unbraid.encoders.spec import MINILM, MULTILINGUAL
 from unbraid.encoders.vector_cache import embed_with
 from unbraid.models.base import TASKS
 from unbraid.models.folder import Manifest, ModelFolder
 from unbraid.models.heads.features.chat import FEATURE_VERSION
-from unbraid.models.heads.model import HEAD_TASKS, KIND, read_heads, write_heads
+from unbraid.models.heads.model import HEAD_TASKS, KIND, PROJECTION, read_heads, write_heads
 from unbraid.models.loading import open_folder
 from unbraid.training.fitting.checkpoint import edition_of
 from unbraid.training.fitting.run import Run
-from unbraid.training.heads import parser, relations
+from unbraid.training.heads import parser, projection, relations
 from unbraid.training.heads.settings import EDITIONS
 from unbraid.training.heads.stage import Stage
 from unbraid.training.heads.threads import trainer as threads
@@ -25,16 +25,18 @@ _TRAINERS = {
     "parser": parser.train,
     "relations": relations.train,
     "topics": topics.train,
+    PROJECTION: projection.train,
 }
 _DESCRIPTIONS = {
     "default": "Small heads over a frozen all-MiniLM-L6-v2 in int8, which is downloaded on first use.",
     "lite": "Small heads over structure, common words and word overlap. It needs no encoder and no download.",
-    "accurate": "The heads of `default`, with an ensemble of linkers for threads.",
+    "accurate": "Another name for `default`.",
+    "multilingual": "The heads of `default` over paraphrase-multilingual-MiniLM-L12-v2, for other languages.",
     "stac-parser": "A discourse parser for research. It trains on STAC, so it is not for commercial use.",
 }
 _LIMITS = [
-    "Trained on English. Other languages get a valid structure from speakers, times and shared words.",
-    "Threads were mostly learnt on technical help chat, and are less sure where nobody names anyone.",
+    "Threads were learnt on English, Russian and Japanese; relations and topics on English alone.",
+    "Threads were learnt on chat about software, and are less sure without names or reply links.",
     "The rarer relations are seldom predicted: four of the sixteen make up most of the training labels.",
 ]
 
@@ -51,6 +53,8 @@ def train(run: Run) -> ModelFolder:
         raise UnbraidError("--set teachers: it takes at least one.")
     encoder = MINILM if settings.encoder else None
     stage = Stage(run, settings, embed_with(encoder) if encoder else None)
+    if settings.multilingual != (PROJECTION in wanted) or (settings.multilingual and not encoder):
+        raise UnbraidError("The head 'projection' and --set multilingual=true go together, with an encoder.")
     manifest = Manifest(KIND, run.recipe, _DESCRIPTIONS[run.recipe], tasks=[], limits=_LIMITS)
     if settings.base:
         base = open_folder(settings.base)
@@ -69,7 +73,9 @@ def train(run: Run) -> ModelFolder:
         )
 
     steps = {
-        "threads": settings.thread_steps,
+        "threads": settings.completer_steps + settings.community_steps
+        if settings.community_steps
+        else settings.thread_steps,
         "parser": settings.parser_steps,
         "relations": settings.relation_steps,
         "topics": settings.topic_steps,
@@ -81,9 +87,9 @@ def train(run: Run) -> ModelFolder:
             stage.heads[name] = trained.head
             manifest.scores.update(trained.scores)
             manifest.training_data.update(trained.corpora)
-            manifest.training[name] = (
-                f"seed {run.seed}, {min(steps[name], run.max_steps or steps[name]):,} steps"
-            )
+            if name in steps:
+                count = min(steps[name], run.max_steps or steps[name])
+                manifest.training[name] = f"seed {run.seed}, {count:,} steps"
 
     heads = {name: stage.heads[name] for name in _TRAINERS if name in stage.heads}
     manifest = replace(
@@ -91,7 +97,7 @@ def train(run: Run) -> ModelFolder:
         tasks=[task for task in TASKS if task in map(HEAD_TASKS.get, heads)],
         settings={
             "feature_version": FEATURE_VERSION,
-            "encoder": encoder,
+            "encoder": MULTILINGUAL if settings.multilingual else encoder,
         },
     )
     return write_heads(run.output, manifest, heads)

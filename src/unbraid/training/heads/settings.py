@@ -10,12 +10,16 @@ class HeadSettings:
     base: str = ""
     """A model that supplies the other heads."""
     encoder: bool = True
+    multilingual: bool = False
+    """Read with the multilingual encoder, which takes the head `projection`."""
     learning_rate: float = 3e-3
 
+    start: str = "irc"
+    """A base or model whose last linker has been through the first stage. If empty, that stage is run."""
     teachers: int = 4
     """Linkers that learn from the labelled logs alone, and then label the unannotated lines of the logs."""
-    teacher: str = "accurate"
-    """A model whose first linkers are those teachers. If empty, they are trained."""
+    teacher: str = "irc"
+    """A base or model whose first linkers are those teachers. If empty, they are trained."""
     teacher_steps: int = 1800
     teacher_dropout: float = 0.35
     students: int = 1
@@ -25,11 +29,11 @@ class HeadSettings:
     model_labelled_share: float = 0.65
     keep_teachers: bool = False
     """Store the teachers too, as an ensemble with their students."""
-    varied_share: float = 0.45
+    varied_share: float = 0.8
     """The share of the other examples that are not Ubuntu IRC as it was logged."""
     regulars_share: float = 0.6
     """The share of quietened IRC that is recast among a few regulars."""
-    invented_share: float = 0.25
+    invented_share: float = 0.1
     """The share of the labelled examples that come from the invented chats."""
     muon: bool = True
     """Train the linkers' matrices with Muon, at twice the learning rate."""
@@ -40,6 +44,19 @@ class HeadSettings:
     rounds: int = 3
     cell_size: int = 32
     size: int = 112
+
+    community_steps: int = 5000
+    """Of the second stage, on community chat; 0 leaves it out."""
+    completer_steps: int = 800
+    """The steps before those, on labelled chat alone, after which the linker labels the rest of `qa-load`."""
+    community_rate: float = 5e-3
+    community_dropout: float = 0.25
+    english_share: float = 0.06
+    russian_share: float = 0.13
+    japanese_share: float = 0.05
+    completed_share: float = 0.27
+    """The share of the rest of `qa-load`. What these four leave goes to the first stage's examples."""
+    spliced_share: float = 0.5
 
     parser_steps: int = 1500
     relation_steps: int = 1200
@@ -52,6 +69,9 @@ class HeadSettings:
 
 _LITE = HeadSettings(
     encoder=False,
+    start="irc-lite",
+    community_dropout=0.15,
+    community_steps=4000,
     echoes=False,
     dropout=0.15,
     width=56,
@@ -66,9 +86,15 @@ _LITE = HeadSettings(
 DEFAULTS = {
     "default": HeadSettings(),
     "lite": _LITE,
-    "accurate": HeadSettings(teacher="", keep_teachers=True),
+    "accurate": HeadSettings(),
+    "multilingual": HeadSettings(heads="projection", base="default", multilingual=True),
     "stac-parser": HeadSettings(heads="parser,relations", stac=True, parser_steps=900, relation_steps=600),
 }
+
+
+def _second_edition(recipe: str) -> HeadSettings:
+    settings = replace(DEFAULTS[recipe], start="", community_steps=0, varied_share=0.45, invented_share=0.25)
+    return replace(settings, teacher="", keep_teachers=True) if recipe == "accurate" else settings
 
 
 def _first_edition(settings: HeadSettings) -> HeadSettings:
@@ -84,5 +110,9 @@ def _first_edition(settings: HeadSettings) -> HeadSettings:
     )
 
 
-EDITIONS = {1: {recipe: _first_edition(settings) for recipe, settings in DEFAULTS.items()}, 2: DEFAULTS}
+EDITIONS = {
+    1: {recipe: _first_edition(_second_edition(recipe)) for recipe in DEFAULTS},
+    2: {recipe: _second_edition(recipe) for recipe in DEFAULTS},
+    3: DEFAULTS,
+}
 """Earlier defaults are kept for the checkpoints that were begun with them."""
