@@ -68,6 +68,24 @@ def test_kakaotalk_on_macos(fields):
     assert fields(table + ',,"메시지가 삭제되었습니다."\n', "kind") == ["system", "media", "deleted"]
 
 
+@pytest.mark.parametrize(
+    ("table", "first"),
+    [
+        ('Log\n"MESSAGE";"user";"date"\n사진;하늘;6/22/2024 13:05\n', ("media", "2024-06-22T13:05")),
+        (
+            "id;timestamp;contents;attachments\n1.24677E+18;2024-06-02 10:00:00;;a.png\n",
+            ("media", "2024-06-02T10:00:00"),
+        ),
+        (
+            "Type;Is Sender;Create Time;Str Content\n1.0;0;1717322400000;hi\n",
+            ("message", "2024-06-02T10:00:00+00:00"),
+        ),
+    ],
+)
+def test_a_platforms_table_after_a_spreadsheet(table, first, fields):
+    assert fields(table, "kind time") == [first]
+
+
 def test_chat_pasted_from_a_phone_stays_in_its_kakaotalk_message(fields):
     pasted = "보세요\n2024년 5월 1일 오후 1:05, 바다 : 안녕"
     text = f"모임 님과 카카오톡 대화\n[하늘] [오후 1:05] {pasted}\n[하늘] [오후 1:06] 네\n"

@@ -1,6 +1,3 @@
-import pytest
-
-from unbraid.core.errors import InputError
 from unbraid.formats import read
 
 
@@ -56,11 +53,6 @@ def test_a_whole_account(save, fields):
     save("text\nnot a chat\n", "export/chats/chat_1/files/list.csv")
     folder = save(account | {"left_chats": {"list": [chat(said(1), id=6)]}}, "export/result.json").parent
     assert fields(folder, "channel id") == [("Shed", "1"), ("Shed (6)", "1")]
-
-
-def test_the_html_export_is_refused_with_advice(fields):
-    with pytest.raises(InputError, match="JSON"):
-        fields('<!DOCTYPE html><div class="page_wrap"></div>', "id")
 
 
 def test_public_samples(samples):

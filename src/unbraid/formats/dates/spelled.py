@@ -4,7 +4,7 @@ import re
 import unicodedata
 from datetime import date
 
-from unbraid.formats.dates.times import CLOCK, clock_time, month_number
+from unbraid.formats.dates.times import CLOCK, clock_time, month_number, on_day
 
 # The starts of month names that `month_number` lacks or would mistake: Finnish, Czech, Turkish, Hungarian,
 # Romanian, Indonesian, Ukrainian, Greek, Hebrew, Arabic, Hindi and Thai.
@@ -44,7 +44,7 @@ def spelled_time(written: str) -> str | None:
     try:
         day = _date(_WORD.findall(f"{text[: clock.start()]} {text[clock.end() :]}".lower()))
         offset = f"{zone[1] or '+00'}:{zone[2] or '00'}" if zone else ""
-        return day and f"{day}T{clock_time(clock[0])}{offset}"
+        return day and on_day(day, clock_time(clock[0]) + offset)
     except (ValueError, OverflowError):
         return None
 

@@ -81,6 +81,13 @@ def from_epoch(seconds: float) -> str:
     return f"{day}T{time_of_day(second)}{fraction}+00:00"
 
 
+def on_day(day: str, clock: str) -> str:
+    """An ISO date and an ISO clock time, joined. Raises ValueError if there is no such moment."""
+    time = f"{day}T{clock}"
+    datetime.fromisoformat(time)
+    return time
+
+
 def time_of_day(second: int) -> str:
     return f"{_TWO_DIGITS[second // 3600 % 24]}:{_TWO_DIGITS[second // 60 % 60]}:{_TWO_DIGITS[second % 60]}"
 

@@ -1,14 +1,14 @@
 """Delimited text as spreadsheets and scripts save it."""
 
 import csv
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from unbraid.formats import limits
 from unbraid.formats.context import Context
 from unbraid.formats.inputs.source import Source
-from unbraid.formats.parsing.records import find_columns
+from unbraid.formats.parsing.records import find_columns, plain_name
 
 DELIMITERS = ",;\t|"
 _TITLE_LINES = 20
@@ -35,6 +35,15 @@ def find_header(source: Source, score: Callable[[list[str]], float]) -> Header |
             if (points := score(names)) > best_score:
                 best, best_score = Header(number, delimiter, names), points
     return best
+
+
+def header_with(source: Source, *names: str, optional: Sequence[str] = ()) -> Header | None:
+    """A platform's own header, spelled its own way again after whatever a spreadsheet did to it."""
+    if source.head.lstrip()[:1] in "{[<":
+        return None
+    spellings = {plain_name(name): name for name in (*names, *optional)}
+    header = find_header(source, lambda cells: set(map(plain_name, names)) <= set(map(plain_name, cells)))
+    return header and replace(header, names=[spellings.get(plain_name(name), name) for name in header.names])
 
 
 def read_rows(source: Source, header: Header, context: Context | None = None) -> Iterator[dict[str, str]]:

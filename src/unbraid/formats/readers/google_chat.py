@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from unbraid.core.disk_map import DiskMap
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
 from unbraid.formats.dates.spelled import spelled_time
@@ -36,7 +37,7 @@ class _Group:
     def __init__(self, export: Source, file: Source, context: Context) -> None:
         self._file, self._context = file, context
         self._earlier = Quotable()
-        self._roots: dict[str, str] = {}
+        self._roots = DiskMap()
         """Each topic's first message, in chats from Hangouts, whose messages have no ids."""
         sort, _, id = file.path.parent.name.partition(" ")
         self._place, self._id = _PLACES.get(sort), id if sort in _PLACES else ""
@@ -49,7 +50,7 @@ class _Group:
 
     def message(self, record: dict[str, Any]) -> Message:
         path = (record.get("message_id") or "").split("/")
-        topic, id = record.get("topic_id") or "", path[-1]
+        topic, id = str(record.get("topic_id") or ""), path[-1]
         creator, text = record.get("creator") or {}, record.get("text") or ""
         kind = "bot" if creator.get("user_type") == "Bot" else "message"
         if (
@@ -83,7 +84,7 @@ class _Group:
         )
         message = self._earlier.add(message)
         if topic and not is_path:
-            self._roots.setdefault(topic, message.id)
+            self._roots[topic] = message.thread_root or message.id
         return message
 
     def _time(self, record: dict[str, Any]) -> str | None:

@@ -46,7 +46,7 @@ class _Entry:
 
 
 def recognises(source: Source) -> bool:
-    lines = source.head_lines(40)
+    lines = list(map(_plain_spaces, source.head_lines(40)))
     headers = [n for n, line in enumerate(lines[:-2]) if _HEADER.fullmatch(line)]
     senders = [lines[n + 1].strip() for n in headers]
     if not headers or not _DATED.match(f"{lines[0]} ") or max(map(len, senders)) > 100:
@@ -57,13 +57,14 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, context: Context) -> Iterator[Message]:
     replies, roots, ids = DiskMap(), DiskMap(), Ids()
-    with context.looking_ahead():
+    with context.looking_ahead():  # for the lines of each reply
         for entry in _entries(source, context):
             if _IS_REPLY in entry.lines:
-                replies[entry.key] = "\n".join(entry.lines)
+                for line in ("", *entry.lines):
+                    replies[entry.key + ascii(line)] = ""
     for entry in _entries(source, context):
         for copy in entry.copies:
-            entry.lines += _further_parts(copy, replies.get(copy.key), context)
+            entry.lines += _further_parts(copy, replies, context)
         text, kind = _body(entry)
         time = spelled_time(entry.date)
         id = ids.derive("", fingerprint(entry.sender, time, text))
@@ -76,7 +77,7 @@ def read(source: Source, context: Context) -> Iterator[Message]:
 def _entries(source: Source, context: Context) -> Iterator[_Entry]:
     entry = current = None
     previous = ""
-    for line in source.lines():
+    for line in map(_plain_spaces, source.lines()):
         header = _HEADER.fullmatch(line)
         notice = None if header or previous else _DATED.fullmatch(line)
         if header and header[1] and entry:
@@ -99,13 +100,16 @@ def _entries(source: Source, context: Context) -> Iterator[_Entry]:
         yield entry
 
 
-def _further_parts(copy: _Entry, reply: str | None, context: Context) -> list[str]:
+def _plain_spaces(line: str) -> str:
+    return line.replace("\xa0", " ").replace("\u202f", " ").rstrip()
+
+
+def _further_parts(copy: _Entry, replies: DiskMap, context: Context) -> list[str]:
     """Only a copy's first line of text is indented, and the rest of the thread's first message may follow."""
-    if reply is None:
+    if copy.key + ascii("") not in replies:
         context.skip("replies outside the dates of the export")
         return []
-    own = set(reply.split("\n"))
-    return [line for line in copy.lines if line.strip() and not line.startswith(" ") and line not in own]
+    return [line for line in copy.lines if line[:1].strip() and copy.key + ascii(line) not in replies]
 
 
 def _body(entry: _Entry) -> tuple[str, str]:

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
-from unbraid.formats.dates.calendars import Calendar
-from unbraid.formats.dates.spelled import spelled_time
+from unbraid.formats.dates.calendars import Calendar, date_within
 from unbraid.formats.dates.times import BETWEEN, CLOCK, DATE, clock_time
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.entries import entries
-from unbraid.formats.parsing.table import Header, read_rows
+from unbraid.formats.parsing.table import Header, header_with, read_rows
 
 _TITLE = re.compile(
     r"(.{1,200}?)(?: \d+)? ?(?:님과|과|와)? 카카오톡 대화|KakaoTalk Chats with (.+)|(.+) KakaoTalk Chats"
@@ -37,7 +36,7 @@ _MEDIA = re.compile(
     r"|Voice Note|<(?:사진|동영상) 읽지 않음>|[\da-f]{32,64}\.\w{3,4}"
 )
 _DELETED = ("삭제된 메시지입니다.", "메시지가 삭제되었습니다.", "This message has been deleted.")
-_TABLE = Header(0, ",", ["Date", "User", "Message"])
+_COLUMNS = ("Date", "User", "Message")
 _LONGEST_HEADER = 400
 
 
@@ -51,21 +50,21 @@ class _Header(NamedTuple):
 
 def recognises(source: Source) -> bool:
     lines = source.head_lines(60)
-    if _is_table(source):
-        return source.path.name.startswith("KakaoTalk") or re.search("[가-힣]", source.head) is not None
+    if _table(source):
+        return True
     spoken = [line for line in lines if (header := _header(line)) and header.speaker]
     if any(_SAVED.match(line) or _TITLE.fullmatch(line) for line in lines[:3]):
         return bool(spoken) or any(map(_header, lines))
     # A later part, or a piece that was pasted, has no title.
     is_kakaos = any(map(_DAY.fullmatch, lines)) or re.search(
-        "오[전후]|년", "".join(line[:40] for line in spoken)
+        "오[전후]|[년年]|[A-Z][a-z]+ \\d+, \\d{4}", "".join(line[:40] for line in spoken)
     )
     return bool(is_kakaos) and len(spoken) >= max(2, len(lines) / 4) and any(map(_header, lines[:2]))
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
-    if _is_table(source):
-        return source.each(_from_row, read_rows(source, _TABLE, context))
+    if table := _table(source):
+        return _from_table(source, table, context)
     if title := _TITLE.fullmatch("".join(source.head_lines(1)).strip()):
         source.title = (title[1] or title[2] or title[3]).strip()
     # A piece of chat that someone pasted from the other kind of device is part of their message.
@@ -96,6 +95,7 @@ class _Chat:
 
 
 def _header(line: str, desktop: bool = True, mobile: bool = True) -> _Header | None:
+    line = line.rstrip()
     if desktop and (found := _DESKTOP.fullmatch(line)):
         return _Header(clock=found[2], speaker=found[1], text=found[3])
     if mobile and (found := _MOBILE.fullmatch(line)):
@@ -110,16 +110,25 @@ def _header(line: str, desktop: bool = True, mobile: bool = True) -> _Header | N
     return _Header(text=line) if _NOTICE.fullmatch(line) else None
 
 
-def _is_table(source: Source) -> bool:
-    return source.head_lines(1) == [",".join(_TABLE.names)]
+def _table(source: Source) -> Header | None:
+    """Any table may have these columns, so it takes Korean, or KakaoTalk's name for the file."""
+    if not (source.path.name.startswith("KakaoTalk") or re.search("[가-힣]", source.head)):
+        return None
+    header = header_with(source, *_COLUMNS)
+    return header if header and set(filter(None, header.names)) == set(_COLUMNS) else None
 
 
-def _from_row(row: dict[str, str]) -> Message:
-    time = spelled_time(row["Date"])
-    if row["Date"] and time is None:
-        raise ValueError(f"{row['Date']!r} is not a time")
-    is_notice = _NOTICE.fullmatch(row["Message"][:_LONGEST_HEADER].partition("\n")[0])
-    return _message(row["Message"], None if is_notice else row["User"], time)
+def _from_table(source: Source, header: Header, context: Context) -> Iterator[Message]:
+    def all_dates() -> Iterator[str]:
+        return filter(None, (date_within(row["Date"]) for row in read_rows(source.again(), header)))
+
+    def message(row: dict[str, str]) -> Message:
+        text = row["Message"].strip()
+        is_notice = _NOTICE.fullmatch(text[:_LONGEST_HEADER].partition("\n")[0])
+        return _message(text, None if is_notice else row["User"].strip(), calendar.iso(row["Date"]))
+
+    calendar = Calendar(source, context, all_dates)
+    return source.each(message, read_rows(source, header, context))
 
 
 def _message(text: str, speaker: str | None, time: str | None) -> Message:

@@ -21,7 +21,7 @@ def _holds_chat(source: Source) -> bool:
     first = first_record(source)
     type = first.get("type")
     if type == "version":
-        return isinstance(first.get("version"), int)
+        return "version" in first and first.keys() <= {"type", "version", "info"}
     return type in _TYPES and first.keys() == {"type", type} and '"create_at"' in source.head
 
 
@@ -46,7 +46,7 @@ class _Server:
         if line["type"] == "bot":
             self._bots.add(line["bot"]["username"])
         if line["type"] not in ("post", "direct_post"):
-            self._context.skip("records of teams, channels and people")
+            self._context.skip("records that are not posts")
             return []
         post = line[line["type"]]
         if line["type"] == "post":
@@ -72,7 +72,7 @@ class _Server:
             kind, text = "media", " ".join(f"[file: {name}]" for name in names) or "[attachment]"
         else:
             kind = "action" if type == "me" else "message"
-        time = from_epoch(post["create_at"] / 1000)
+        time = from_epoch(int(post["create_at"]) / 1000)
         id = self._ids.derive(channel, fingerprint(speaker, time, text))
         return Message(text, id=id, channel=channel, speaker=speaker, time=time, kind=kind)
 

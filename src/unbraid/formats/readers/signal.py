@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
+from unbraid.formats.dates.times import on_day
 from unbraid.formats.inputs.layouts import Layout
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.entries import entries
@@ -17,7 +18,7 @@ LOOSE = True
 
 _NAMES = ("data.json", "chat.md", "index.md")
 """The same messages, in the order in which one is chosen."""
-_HEADER = re.compile(r"\[(\d{4}-\d\d-\d\d) (\d\d:\d\d(?::\d\d)?)\] ([^:]{0,100}):(?: |$)(.*)")
+_HEADER = re.compile(r"\[(\d{4}-\d\d-\d\d)\s(\d\d:\d\d(?::\d\d)?)\]\s([^:]{0,100}):(?:\s|$)(.*)")
 _ATTACHMENT = re.compile(r"!?\[([^\[\]]*+)\]\((?:\./media[/\\]|\.\./exported_stickers/)[^\s\[]*\)(?:  |$)")
 _REACTIONS = re.compile(r"\(- .* -\)")
 _STICKER = re.compile(r"\(\( (.{0,20}) \)\)")
@@ -62,7 +63,7 @@ def read(source: Source, context: Context) -> Iterator[Message]:
     context.skip("other forms of the same chat", len(forms) - 1)
     if file.path.name in _NAMES:
         source.title = file.path.parent.name
-    if file.head.lstrip().startswith("{"):
+    if first_record(file):
         found = file.each(_from_json, json_values(file))
     else:
         found = file.each(_from_markdown, entries(file.lines(), _HEADER.fullmatch, context))
@@ -97,7 +98,7 @@ def _from_markdown(entry: tuple[re.Match[str], list[str]]) -> _Entry:
     if lines and _REACTIONS.fullmatch(lines[-1]):
         lines.pop()
     emoji = sticker[1] if sticker else files.pop() if "](../exported_stickers/" in text and files else None
-    return _Entry(f"{day}T{clock}", sender, "\n".join(lines).strip(), quote, files, emoji)
+    return _Entry(on_day(day, clock), sender, "\n".join(lines).strip(), quote, files, emoji)
 
 
 def _message(entry: _Entry, earlier: Quotable) -> Message:

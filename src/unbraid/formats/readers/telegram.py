@@ -32,8 +32,6 @@ _POSTS_IN_UNSEEN_TOPIC = 100
 
 def recognises(source: Source) -> bool:
     first = first_record(source)
-    if not first:
-        return _is_html(source)
     if _ACCOUNT_KEYS & first.keys() or ("about" in first and {"chats", "contacts"} & first.keys()):
         return True
     if not {"messages", "chats"} & first.keys():
@@ -44,22 +42,12 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
-    if _is_html(source):
-        raise source.error(
-            "this is Telegram's HTML export. Export the chat again with the format set to "
-            "Machine-readable JSON."
-        )
     about = first_record(source)
     is_supergroup = str(about.get("type")).endswith("supergroup")
     earlier_topics = _earlier_topics(source) if is_supergroup else []
     cursor = JsonCursor(source)
     yield from _chats(source, cursor, about | {"earlier_topics": earlier_topics}, context, number=0)
     cursor.finish()
-
-
-def _is_html(source: Source) -> bool:
-    head = source.head
-    return head.lstrip().startswith("<") and ("page_wrap" in head or "<title>Exported Data" in head)
 
 
 def _earlier_topics(source: Source) -> list[str]:

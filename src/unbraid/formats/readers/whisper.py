@@ -61,9 +61,10 @@ def _segment(record: Any) -> _Segment:
         start, end = record["timestamp"] if "timestamp" in record else (record["start"], record["end"])
     voices = (each.get("speaker") for each in (record, *(record.get("words") or ())))
     speaker = next((str(voice) for voice in voices if voice is not None), None)
-    if not 0 <= start < 10**6 or not 0 <= (end or 0) < 10**6:
+    start, end = float(start), float(end or start)
+    if not (0 <= start < 10**6 and 0 <= end < 10**6):
         raise ValueError("these are not seconds into a recording")
-    return _Segment(speaker, start, end or start, record["text"].strip())
+    return _Segment(speaker, start, end, record["text"].strip())
 
 
 def _without_loops(segments: Iterable[_Segment], context: Context) -> Iterator[_Segment]:

@@ -87,7 +87,7 @@ class _Chat:
         moment = "" if offset is None else f"&t={max(0, int(offset) // 1000)}s"
         return Message(
             text,
-            id=item.get("id") or fingerprint(speaker, time, text),
+            id=str(item.get("id") or fingerprint(speaker, time, text)),
             channel=self._channel,
             speaker=speaker or None,
             time=time,

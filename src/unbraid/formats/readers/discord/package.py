@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from functools import partial
 from pathlib import PurePath
 from typing import Any
@@ -13,21 +14,19 @@ from unbraid.formats.inputs.layouts import BESIDE, companion
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.json_stream import first_record, json_records
 from unbraid.formats.parsing.ordering import by_time
-from unbraid.formats.parsing.table import Header, read_rows
+from unbraid.formats.parsing.table import header_with, read_rows
 from unbraid.formats.readers.discord.markup import file_labels, readable
 
 _NAMES = ("messages.json", "messages.csv")
 _FOLDER = re.compile(r"c?[0-9]{15,20}")
-_TABLE = Header(0, ",", ["ID", "Timestamp", "Contents", "Attachments"])
+_COLUMNS = ("ID", "Timestamp", "Contents", "Attachments")
 _DISCORD_EPOCH_MS = 1_420_070_400_000
 
 
 def recognises(source: Source) -> bool:
     if source.files:
         return any(recognises(file) for file in source.files.values() if _is_chat(file))
-    return first_record(source).keys() >= set(_TABLE.names) or source.head_lines(1) == [
-        ",".join(_TABLE.names)
-    ]
+    return first_record(source).keys() >= set(_COLUMNS) or header_with(source, *_COLUMNS) is not None
 
 
 def exports(folder: Source) -> Iterator[list[str]]:
@@ -74,21 +73,25 @@ def _channel(
     channel = context.channel(about.get("name") or str(names.get(id) or "").removesuffix("#0"), id)
     guild = (about.get("guild") or {}).get("id") or ("@me" if "recipients" in about else "")
     link = guild and id and f"https://discord.com/channels/{guild}/{id}/"
-    is_json = file.head.lstrip().startswith(("[", "{"))
-    records: Iterable[Any] = json_records(file) if is_json else read_rows(file, _TABLE, context)
+    header = header_with(file, *_COLUMNS)
+    records: Iterable[Any] = read_rows(file, header, context) if header else json_records(file)
     messages = file.each(partial(_message, channel, link, owner), records)
     return by_time(messages, context, newest_first=True)
 
 
 def _message(channel: str, link: str, owner: dict[str, Any], record: dict[str, Any]) -> Message:
-    id, text = int(record["ID"]), readable(record.get("Contents") or "", {})
+    id, text = str(record["ID"]), readable(record.get("Contents") or "", {})
+    if id.isdecimal():
+        time = from_epoch(((int(id) >> 22) + _DISCORD_EPOCH_MS) / 1000)
+    else:  # A spreadsheet has rounded the id.
+        id, time = "", datetime.fromisoformat(record["Timestamp"]).isoformat()
     return Message(
         text or file_labels((record.get("Attachments") or "").split()) or "[unavailable]",
-        id=str(id),
+        id=id,
         channel=channel,
         speaker=owner.get("global_name") or owner.get("username") or "Me",
-        time=from_epoch(((id >> 22) + _DISCORD_EPOCH_MS) / 1000),
+        time=time,
         kind="message" if text else "media",
         speaker_id=str(owner.get("id") or "") or None,
-        permalink=f"{link}{id}" if link else None,
+        permalink=f"{link}{id}" if link and id else None,
     )

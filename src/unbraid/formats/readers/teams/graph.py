@@ -76,7 +76,7 @@ def _message(context: Context, record: dict[str, Any]) -> Message:
         time=datetime.fromisoformat(record["createdDateTime"]).isoformat(),
         kind=kind,
         reply_to=_quoted(attachments),
-        thread_root=record.get("replyToId") or (id if subject else None),
+        thread_root=str(record.get("replyToId") or "") or (id if subject else None),
         thread_title=subject or None,
         speaker_id=author.get("id"),
         permalink=record.get("webUrl") or link or None,

@@ -25,7 +25,8 @@ def recognises(source: Source) -> bool:
 def read(source: Source, context: Context) -> Iterator[Message]:
     first = first_record(source)
     records = json_values(source) if "commenter" in first else listed(source, "comments")
-    return source.each(_Broadcast(first.get("video") or {}, context).message, records)
+    video = first["video"] if isinstance(first.get("video"), dict) else {}
+    return source.each(_Broadcast(video, context).message, records)
 
 
 class _Broadcast:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
+from unbraid.formats.dates.times import on_day
 from unbraid.formats.inputs.source import Source
+from unbraid.formats.parsing.cues import offset_time, seconds
 from unbraid.formats.parsing.entries import entries
 from unbraid.formats.readers.twitch.phrases import kind_of
 
@@ -28,8 +30,11 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
-    for header, below in entries(source.lines(), _LINE.fullmatch, context):
-        day, clock, offset, speaker, first = header.groups()
-        text = "\n".join([first, *below]).strip()
-        time = f"{day}T{clock}+00:00" if day else offset.zfill(8)
-        yield Message(text, speaker=speaker, time=time, kind=kind_of(text, speaker))
+    return source.each(_message, entries(source.lines(), _LINE.fullmatch, context))
+
+
+def _message(entry: tuple[re.Match[str], list[str]]) -> Message:
+    (day, clock, offset, speaker, first), below = entry[0].groups(), entry[1]
+    text = "\n".join([first, *below]).strip()
+    time = on_day(day, f"{clock}+00:00") if day else offset_time(seconds(offset))
+    return Message(text, speaker=speaker, time=time, kind=kind_of(text, speaker))

@@ -7,15 +7,13 @@ from typing import Any
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
 from unbraid.formats.dates.calendars import Calendar
-from unbraid.formats.dates.times import from_epoch
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.documents import listed
 from unbraid.formats.parsing.json_stream import first_record, head_keys
 from unbraid.formats.parsing.quotations import Quotable
-from unbraid.formats.parsing.table import Header, find_header, read_rows
+from unbraid.formats.parsing.table import Header, header_with, read_rows
 from unbraid.formats.readers.wechat.content import described, without_quotation
 
-_COLUMNS = ({"Type", "IsSender", "CreateTime", "StrContent"}, {"类型", "发送人", "时间", "内容"})
 _SENDER_PREFIX = re.compile(r"^wxid_\w+:\n")
 
 
@@ -38,9 +36,9 @@ def read(source: Source, context: Context) -> Iterator[Message]:
 
 
 def _header(source: Source) -> Header | None:
-    if "StrContent" not in source.head and "发送人" not in source.head:
-        return None
-    return find_header(source, lambda names: any(columns <= set(names) for columns in _COLUMNS))
+    names = ("TalkerId", "Remark", "NickName", "Sender")
+    older = header_with(source, "Type", "IsSender", "CreateTime", "StrContent", optional=names)
+    return older or header_with(source, "类型", "发送人", "时间", "内容")
 
 
 class _Chat:
@@ -57,7 +55,11 @@ class _Chat:
         self.channel = self._context.channel_within(row.get("TalkerId") or "", self._file_name)
         content = _SENDER_PREFIX.sub("", row["StrContent"], count=1)
         return self._message(
-            row["Type"], content, name, row.get("Sender"), from_epoch(float(row["CreateTime"]))
+            str(int(float(row["Type"]))),
+            content,
+            name,
+            row.get("Sender"),
+            self._calendar.iso(row["CreateTime"]),
         )
 
     def from_table(self, row: dict[str, str]) -> Message:
@@ -67,7 +69,7 @@ class _Chat:
     def from_weflow(self, record: dict[str, Any]) -> Message:
         id = record.get("senderUsername")
         name = record.get("senderDisplayName") or id
-        time = from_epoch(float(record["createTime"]))
+        time = self._calendar.iso(record["createTime"])
         return self._message(str(record.get("type") or ""), record.get("content") or "", name, id, time)
 
     def _message(

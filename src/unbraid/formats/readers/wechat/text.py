@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
+from unbraid.formats.dates.times import on_day
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.entries import entries
 from unbraid.formats.parsing.quotations import Quotable
@@ -27,14 +29,16 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
-    earlier = Quotable()
-    for header, below in entries(source.lines(), _HEADER.fullmatch, context):
-        time, name, body = f"{header[1]}T{header[2]}", (header[3] or "").strip(), "\n".join(below).strip()
-        if name and body:
-            body, quoted_name, quoted = without_quotation(body)
-            text, kind = described("", body)
-            speaker = name[1:-1] if len(name) > 2 and name[0] == name[-1] == "'" else name  # WeFlow's quotes
-            parent = earlier.parent(quoted, quoted_name)
-            yield earlier.add(Message(text, speaker=speaker, time=time, kind=kind, reply_to=parent))
-        else:  # Older versions put a notice where the name would be.
-            yield Message(described("10000", name or body)[0], time=time, kind="system")
+    return source.each(partial(_message, Quotable()), entries(source.lines(), _HEADER.fullmatch, context))
+
+
+def _message(earlier: Quotable, entry: tuple[re.Match[str], list[str]]) -> Message:
+    header, below = entry
+    time, name, body = on_day(header[1], header[2]), (header[3] or "").strip(), "\n".join(below).strip()
+    if not name or not body:  # Older versions put a notice where the name would be.
+        return Message(described("10000", name or body)[0], time=time, kind="system")
+    body, quoted_name, quoted = without_quotation(body)
+    text, kind = described("", body)
+    speaker = name[1:-1] if len(name) > 2 and name[0] == name[-1] == "'" else name  # WeFlow's quotes
+    parent = earlier.parent(quoted, quoted_name)
+    return earlier.add(Message(text, speaker=speaker, time=time, kind=kind, reply_to=parent))
