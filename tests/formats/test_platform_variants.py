@@ -99,6 +99,32 @@ def test_names_are_learnt_from_lines_desktop_export(fields):
     assert fields(text, "speaker text") == said
 
 
+def test_telegrams_text_in_blocks_on_a_page_that_was_cut(fields):
+    page = '<div class="message default" id="message1"><div class="from_name">Pia</div>'
+    page += '<div class="text rich_message"><div class="title">Plan</div><div>sing</div></div>'
+    page += '<div class="signature details">Editor</div>'
+    page += '<div class="message default joined" id="message2"><div class="text">unclosed'
+    page += '<div class="message default joined" id="message3"><div class="text">last'
+    assert fields(page, "speaker text") == [("Pia", "Plan\nsing"), ("Pia", "unclosed"), ("Pia", "last")]
+
+
+def test_instagram_before_2021(fields):
+    said = [{"sender": "bo", "created_at": "2019-06-02T10:00:01+00:00", "heart": "❤"}]
+    said += [{"sender": "pia", "created_at": "2019-06-02T10:00:00+00:00", "text": "hello"}]
+    chats = [{"participants": ["pia", "bo"], "conversation": said}] * 2
+    assert fields(chats, "channel kind text") == [
+        ("pia, bo", "message", "hello"),
+        ("pia, bo", "message", "❤"),
+        ("pia, bo (2)", "message", "hello"),
+        ("pia, bo (2)", "message", "❤"),
+    ]
+
+
+def test_kakaotalks_title_on_ios(fields):
+    text = "KakaoTalk Chats with Choir (3 people)-2.txt\nJun 2, 2024, 1:05 PM, Pia : hello\n"
+    assert fields(text, "channel") == ["Choir"]
+
+
 def test_wechats_newer_table_and_weflow(fields):
     table = "消息ID,类型,发送人,时间,内容,备注,昵称,更多信息\n"
     table += "1,文本,wxid_a,2024-06-02 18:00:00,在吗,小雨,雨,more\n"

@@ -34,6 +34,7 @@ _DESCRIBED = {
     "telegram-html": ("Telegram", "Telegram Desktop, Export chat history, as HTML"),
     "messenger": ("Messenger, Instagram", "Accounts Center, Export your information, as JSON"),
     "messenger-html": ("Messenger, Instagram", "Accounts Center, Export your information, as HTML"),
+    "instagram-old": ("Instagram, until 2020", "messages.json, in a download of that time"),
     "signal": ("Signal", "signal-export, beside Signal Desktop"),
     "imessage": ("iMessage", "imessage-exporter --format txt"),
     "kakaotalk": ("KakaoTalk", "The chat's settings, Export Messages"),

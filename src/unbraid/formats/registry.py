@@ -26,6 +26,7 @@ BUILT_IN = {
     "slack": "slack.export",
     "convokit": "convokit",
     "messenger": "messenger.json",
+    "instagram-old": "messenger.old_instagram",
     "teams-graph": "teams.graph",
     "google-chat": "google_chat",
     "youtube": "youtube",

@@ -16,6 +16,8 @@ from unbraid.formats.parsing.table import Header, header_with, read_rows
 _TITLE = re.compile(
     r"(.{1,200}?)(?: \d+)? ?(?:님과|과|와)? 카카오톡 대화|KakaoTalk Chats with (.+)|(.+) KakaoTalk Chats"
 )
+_NOT_THE_TITLE = re.compile(r"-\d+\.txt$| \(\d+(?: people|명)\)")
+"""On iOS the title is the name of the file."""
 _SAVED = re.compile(r"(?:저장한 날짜|Date Saved) ?: .*\d")
 _WEEKDAY = r"(?:[월화수목금토일]요일|[A-Z][a-z]{2,5}day)"
 _DAY = re.compile(rf"(?:-{{5,20}} )?(?=.*{_WEEKDAY})(?:{_WEEKDAY}, )?({DATE})(?: {_WEEKDAY})?(?: -{{5,20}})?")
@@ -65,7 +67,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source, context: Context) -> Iterator[Message]:
     if table := _table(source):
         return _from_table(source, table, context)
-    if title := _TITLE.fullmatch("".join(source.head_lines(1)).strip()):
+    if title := _TITLE.fullmatch(_NOT_THE_TITLE.sub("", "".join(source.head_lines(1)).strip())):
         source.title = (title[1] or title[2] or title[3]).strip()
     # A piece of chat that someone pasted from the other kind of device is part of their message.
     lines = source.head_lines()

@@ -18,6 +18,7 @@ _VIA_BOT = re.compile(r" via @\w+$")
 _MEDIA = re.compile(r"media_(?!wrap)(\w+)|(photo|video_file|sticker|animated)_wrap")
 # What the text in a `div` is, by its first class among these.
 _PARTS = ("from_name", "reply_to", "text", "question", "answer", "title", "details")
+_ENDS_TEXT = {"message", "signature", "initials"}
 
 
 @dataclass
@@ -66,16 +67,20 @@ def read(source: Source, context: Context) -> Iterator[Message]:
 
 
 def _drafts(page: Source) -> Iterator[_Draft]:
-    """The page's header, then each message. Edited pages have unbalanced tags, so depth is not trusted."""
-    draft, part = _Draft(), ""
+    """The page's header, then each message. Edited pages have unbalanced tags, so none is relied on."""
+    draft, part, depth = _Draft(), "", 0
     for token in page_tokens(page):
         if isinstance(token, str):
             pass
+        elif part == "text" and token.name == "div" and not _ENDS_TEXT.intersection(token.classes):
+            depth += 1  # Rich messages have blocks within their text.
+        elif token.name == "/div" and depth:
+            depth -= 1
         elif token.name == "/div":
             draft.parts[part].append(token)
             part = ""
         elif token.name == "div":
-            classes = token.classes
+            classes, depth = token.classes, 0
             if "message" in classes:
                 yield draft
                 draft = _Draft(token.get("id").removeprefix("message"), classes)
