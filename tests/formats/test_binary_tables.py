@@ -73,6 +73,15 @@ def test_the_parts_of_a_parquet_data_set_are_one_table(parts, fields):
     ]
 
 
+def test_tables_of_something_else_do_not_stop_a_folder(parts, workbook):
+    pyarrow = pytest.importorskip("pyarrow")
+    pyarrow.parquet.write_table(pyarrow.table({"euros": [5]}), parts / "fees.parquet")
+    workbook(fees=[["who", "euros"], ["Pia", 5]])
+    reading = read(parts)
+    assert [message.text for message in reading] == ["t0", "t1"]
+    assert reading.summary.skipped == {"files in no known format": 2}
+
+
 def test_parquet_that_is_cut_short(parts, fields):
     with pytest.raises(InputError, match="damaged or cut short"):
         fields((parts / "part-0.parquet").read_bytes()[:-20], "text")

@@ -13,9 +13,10 @@ from unbraid.formats.dates.times import UNREADABLE_TIMES, is_iso
 from unbraid.formats.identity import amended
 from unbraid.formats.inputs.plausibility import doubt_about
 from unbraid.formats.inputs.source import Source
-from unbraid.formats.readers import csv, jsonl
+from unbraid.formats.readers import csv, jsonl, parquet, xlsx
 from unbraid.formats.registry import BUILT_IN, reader_named, recognising
 
+_TABLES = {"xlsx": xlsx, "parquet": parquet, "jsonl": jsonl, "csv": csv}
 _SAMPLE_CHARACTERS = 2**14
 _SAMPLE_MESSAGES = 100
 _ODD = "records that could not be read"
@@ -100,10 +101,12 @@ def _sample(file: Source, format: str, context: Context) -> list[Message]:
 
 def generic_format(source: Source) -> str | None:
     """JSON or a table whose columns are unfamiliar. Its reader will ask for --column."""
-    return "jsonl" if jsonl.resembles(source) else "csv" if csv.resembles(source) else None
+    return next((name for name, reader in _TABLES.items() if reader.resembles(source)), None)
 
 
 def why_unreadable(source: Source) -> str:
+    if xlsx.resembles(source) or parquet.resembles(source):
+        return "no column of text was found in this table. Name one with --column text=NAME."
     if source.is_binary:
         return "this is a binary file, not a chat export. Export the chat as text, JSON or CSV."
     if not source.head.strip():

@@ -78,6 +78,8 @@ def inputs_in(source: Source, context: Context) -> list[Input]:
     source.encoding = source.encoding or context.options.encoding
     format = context.options.format or proven_format(source, context)
     format = format or generic_format(source) or ("csv" if context.options.columns else None)
-    if format is None or not (source.head.strip() or reader_named(format).recognises(source)):
+    if format is None or not (
+        source.head.strip() or format == generic_format(source) or reader_named(format).recognises(source)
+    ):
         raise source.error(why_unreadable(source))
     return [Input.of(source, format)]

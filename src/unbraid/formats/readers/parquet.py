@@ -1,9 +1,10 @@
 """A Parquet table, or a data set of several parts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from importlib.util import find_spec
 from typing import Any
 
-from unbraid.core.errors import require_extra
+from unbraid.core.errors import InputError, require_extra
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
 from unbraid.formats.inputs.layouts import Layout
@@ -13,9 +14,20 @@ from unbraid.formats.parsing.records import find_columns, missing_column, oldest
 _BATCH_ROWS = 4096
 
 
-def _holds_chat(source: Source) -> bool:
+def resembles(source: Source) -> bool:
+    """It is Parquet, whatever its columns."""
     with source.open() as stream:
         return stream.read(5) == b"PAR1\x15"
+
+
+def _holds_chat(source: Source) -> bool:
+    if not resembles(source):
+        return False
+    try:
+        # Without the library, reading says what to install.
+        return find_spec("pyarrow") is None or next(_rows(source, {}), None) is not None
+    except InputError:
+        return False
 
 
 _LAYOUT = Layout(
@@ -29,20 +41,20 @@ recognises, exports = _LAYOUT.recognises, _LAYOUT.exports
 def read(source: Source, context: Context) -> Iterator[Message]:
     require_extra("parquet", f"Reading {source.name}", "pyarrow")
     parts = list(_LAYOUT.chats(source, context))
+    named = context.options.columns or {}
     source.unit = "row"
 
     def records() -> Iterator[dict[str, Any]]:
-        for source.place, row in enumerate((row for part in parts for row in _rows(part, context)), 1):
+        for source.place, row in enumerate((row for part in parts for row in _rows(part, named)), 1):
             yield row
 
     return oldest_first(records, source, context)
 
 
-def _rows(part: Source, context: Context) -> Iterator[dict[str, Any]]:
+def _rows(part: Source, named: Mapping[str, str]) -> Iterator[dict[str, Any]]:
     import pyarrow
     import pyarrow.parquet
 
-    named = context.options.columns or {}
     try:
         with part.seekable() as stream:
             table = pyarrow.parquet.ParquetFile(stream)

@@ -2,8 +2,8 @@
 
 import warnings
 import zipfile
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import islice
@@ -22,13 +22,22 @@ _EXACT_DIGITS = 15
 
 
 def recognises(source: Source) -> bool:
+    if not resembles(source):
+        return False
+    with suppress(InputError), source.seekable() as stream, closing(_workbook(stream, source)) as workbook:
+        return any("text" in find_columns(_header(sheet, source, {})[1]) for sheet in workbook.worksheets)
+    return False
+
+
+def resembles(source: Source) -> bool:
+    """It is a workbook, whatever its columns."""
     with source.open() as stream:
         if stream.read(2) != b"PK":
             return False
     try:
         with source.seekable() as stream, zipfile.ZipFile(stream) as archive:
             return WORKBOOK in archive.namelist()
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
         return False
 
 
@@ -36,7 +45,7 @@ def read(source: Source, context: Context) -> Iterator[Message]:
     named = context.options.columns or {}
     source.unit = "row"
     with source.seekable() as stream, closing(_workbook(stream, source)) as workbook:
-        headers = {sheet: _header(sheet, source, context) for sheet in workbook.worksheets}
+        headers = {sheet: _header(sheet, source, named) for sheet in workbook.worksheets}
         chats = {
             sheet: header for sheet, header in headers.items() if "text" in find_columns(header[1], named)
         }
@@ -46,14 +55,9 @@ def read(source: Source, context: Context) -> Iterator[Message]:
         context.skip("sheets with no column of text", len(headers) - len(chats))
         for sheet, (above, names) in chats.items():
             context.skip("lines above the header", sum(map(any, islice(_rows(sheet, source), above))))
-            for message in oldest_first(
-                partial(_records, sheet, above, names, source, context), source, context
-            ):
-                yield (
-                    amended(message, channel=sheet.title)
-                    if len(chats) > 1 and not message.channel
-                    else message
-                )
+            records = partial(_records, sheet, above, names, source, context)
+            for message in oldest_first(records, source, context):
+                yield amended(message, channel=message.channel or sheet.title) if len(chats) > 1 else message
 
 
 def _workbook(stream: Any, source: Source) -> Any:
@@ -78,10 +82,10 @@ def _damaged(source: Source, error: Exception) -> InputError:
     return source.error(f"the workbook is damaged ({str(error)[:80]}). Save it again, or as CSV.")
 
 
-def _header(sheet: Any, source: Source, context: Context) -> tuple[int, list[str]]:
+def _header(sheet: Any, source: Source, named: Mapping[str, str]) -> tuple[int, list[str]]:
     """The row near the top with the most known names, and how many stand above it."""
     rows = [[str(cell or "").strip() for cell in row] for row in islice(_rows(sheet, source), _TITLE_ROWS)]
-    scores = [(len(find_columns(row, context.options.columns)), any(row)) for row in rows]
+    scores = [(len(find_columns(row, named)), any(row)) for row in rows]
     return (scores.index(max(scores)), rows[scores.index(max(scores))]) if rows else (0, [])
 
 
