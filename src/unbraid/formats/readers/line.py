@@ -155,7 +155,8 @@ def _names(lines: Iterable[str]) -> set[str]:
     for start, count in starts.items():
         if count > 1 and not start[-1].islower() and start[-1] != "I":
             longer[start[:-1]].append(start)
-    names, waiting = set(), [start for start in starts if len(start) == 1]
+    names: set[str] = set()
+    waiting: list[tuple[str, ...]] = [start for start in starts if len(start) == 1]
     for start in waiting:
         if len(longer[start]) <= 3 and sum(map(starts.__getitem__, longer[start])) >= 0.9 * starts[start]:
             waiting += longer[start]
