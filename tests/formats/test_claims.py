@@ -31,6 +31,13 @@ def test_a_lookalike_is_refused_with_the_flag_that_forces_it(save, content, near
     assert list(read(save(content), format=nearest))
 
 
+@pytest.mark.parametrize(
+    "name", ["Al (she/her/hers)", "Bo(Acme)", "Error", "SPEAKER_00", "Class of 2024", "森川"]
+)
+def test_one_person_may_go_by_any_name(fields, name):
+    assert fields(f"{name}: Shall we?\nInes: Yes.\n{name}: Good.\n", "speaker") == [name, "Ines", name]
+
+
 def test_a_receipt_in_a_folder_is_no_chat(save, fields):
     save({"id": 4, "comment": "paid"}, "all/receipt.json")
     save({"data": [{"total": 3}]}, "all/totals.json")

@@ -199,3 +199,12 @@ def test_chatgpt_split_export_with_hidden_turns_and_tool_calls(save, fields):
         ("two", "bot"),
         ("two", "message"),
     ]
+
+
+def test_utterances_timed_in_milliseconds(fields):
+    utterance = {"speaker": "A", "text": "hi", "start": 96_000, "end": 97_000, "confidence": 0.9}
+    assert fields({"text": "hi", "utterances": [utterance]}, "time") == ["00:01:36"]
+
+
+def test_a_row_of_totals_and_a_cell_in_error(fields):
+    assert fields("id,speaker,text,reply_to\n1,Bo,hi,#N/A\nTotal,,,\n", "text reply_to") == [("hi", None)]

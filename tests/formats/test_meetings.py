@@ -150,3 +150,19 @@ def test_identifiers(fields):
 
 def test_speech_may_start_with_note_where_there_is_no_header(fields):
     assert fields("0:0:0.0 --> 0:0:1.5\n\nNOTE the gap.\n\n", "text") == ["NOTE the gap."]
+
+
+@pytest.mark.parametrize(
+    ("layout", "time"),
+    [
+        ("(1:02:03 PM) {}: {}\n", "13:02:03"),
+        ("[00:01:02 - 00:01:05] {}: {}\n", "00:01:02"),
+        ("**{}** (1:02): {}\n", "00:01:02"),
+        ("1:02 - {}\n  {}\n", "00:01:02"),
+        ("{}  1:02 PM\n{}\n", "13:02"),
+    ],
+)
+def test_where_a_transcript_may_put_its_times(fields, layout, time):
+    turns = [("Ines Varga", "Shall we start?"), ("Bo", "Go on."), ("Ines Varga", "Good.")]
+    transcript = "".join(layout.format(*turn) for turn in turns)
+    assert fields(transcript, "speaker text time") == [(*turn, time) for turn in turns]

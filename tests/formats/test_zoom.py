@@ -109,3 +109,23 @@ def test_saved_captions_join_into_turns(fields):
 def test_the_words_of_a_private_message_cannot_make_it_public(fields):
     chat = "09:00:00 From Bo to Everyone: hello\n09:00:01 From Bo to Al: never say to Everyone: secret\n"
     assert fields(chat, "text") == ["hello"]
+
+
+def test_a_title_in_brackets_is_no_mark_of_privacy(fields):
+    chat = "00:00:01\tDr. Bo Li (Executive Director):\thi\n00:00:02\tAl (Privately):\tsecret\n"
+    assert fields(chat, "text") == ["hi"]
+
+
+def test_a_twelve_hour_clock(fields):
+    assert fields("1:02:03 PM From Bo to Everyone:\n\thi\n", "speaker time") == [("Bo", "13:02:03")]
+
+
+def test_an_unknown_layout_is_never_read_as_a_transcript(save):
+    with pytest.raises(InputError, match="private"):
+        list(
+            read(
+                save(
+                    "10:00:00 Al から 全員 : one\n10:00:01 Bo から Al : secret\n10:00:02 Al から 全員 : two\n"
+                )
+            )
+        )

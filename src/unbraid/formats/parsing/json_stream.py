@@ -187,7 +187,7 @@ def json_lines(source: Source) -> Iterator[Any]:
             value = orjson.loads(line)
         except orjson.JSONDecodeError:
             try:  # The standard library also takes NaN and half an emoji.
-                value = _DECODER.decode(line)
+                value = _DECODER.decode(line.rstrip().removesuffix(","))
             except ValueError as error:
                 fault = (
                     f"{error.msg}: column {error.colno}" if isinstance(error, json.JSONDecodeError) else error

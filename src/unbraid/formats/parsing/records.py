@@ -30,7 +30,8 @@ _NAMES = {
     "starttime start",
     "date": "date day",
     "kind": "kind",
-    "reply_to": "replyto replytoid replytomessageid inreplyto inreplytoid parentid parentmessageid",
+    "reply_to": "replyto replytoid replytomessageid inreplyto inreplytoid parentid parentmessageid "
+    "referencedmessage",
     "thread_root": "threadroot threadts rootid threadid",
     "speaker_id": "speakerid authorid senderid userid fromid",
     "permalink": "permalink",
@@ -38,7 +39,9 @@ _NAMES = {
     "thread_title": "threadtitle threadname",
 }
 COLUMN_FIELDS = tuple(_NAMES)
-_NOTHING = frozenset(("nan", "null", "none", "na", "n/a", "<na>", "\\n"))
+_NOTHING = frozenset(
+    ("nan", "null", "none", "na", "n/a", "<na>", "\\n", "-", "#n/a", "#ref!", "#value!", "#div/0!")
+)
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 _LOG_COLUMNS = frozenset(("level", "levelname", "loglevel", "severity", "lvl"))
@@ -178,6 +181,9 @@ class _Rows:
                 "the text is a list or an object. Name a column of text with --column text=NAME."
             )
             return None
+        if text == "" and speaker == "" and not get("time") and not get("kind") and self._context.format:
+            self._context.skip("rows with no text, speaker or time")
+            return None
         if isinstance(speaker, dict):
             person = find_columns(speaker)
             speaker_id = speaker_id or speaker.get(person.get("id"))
@@ -230,6 +236,8 @@ class _Rows:
             raise error
 
     def _id(self, value: Any) -> str | None:
+        if isinstance(value, dict):  # the whole parent
+            value = value.get(find_columns(value).get("id"))
         if value is None:
             return None
         is_float = isinstance(value, float)

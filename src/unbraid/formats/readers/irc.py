@@ -93,7 +93,9 @@ def recognises(source: Source) -> bool:
 def _is_lookalike(stamp: re.Match[str]) -> bool:
     """WhatsApp ends its header with a dash, as logs do. Zoom and LINE put names, not nicks, between tabs."""
     if between_tabs := re.match(r"\t ?([^\t]*)\t", stamp["rest"]):
-        return stamp["minutes"].count(":") < 2 or " " in between_tabs[1] or between_tabs[1].endswith(":")
+        return " " in between_tabs[1] or between_tabs[1].endswith(":")
+    if re.match(r" --> \d+:\d", stamp["rest"]):  # a caption's timing
+        return True
     return re.match(r"\s*+-{1,3} ", stamp["rest"]) is not None and not _EVENT.search(stamp["rest"][:300])
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import timedelta
 from typing import Any
 
 from unbraid.core.message import Message
@@ -102,5 +103,13 @@ def _listed(source: Source, path: Path) -> Iterator[dict[str, Any]]:
                 yield from under(path[1:]) if path[1:] else cursor.records()
 
     cursor = JsonCursor(source)
-    yield from under(path)
+    yield from map(_in_seconds, under(path)) if path == ("utterances",) else under(path)
     cursor.finish()
+
+
+def _in_seconds(utterance: dict[str, Any]) -> dict[str, Any]:
+    """AssemblyAI counts whole milliseconds."""
+    is_assembly = "confidence" in utterance and all(
+        type(utterance.get(key)) is int for key in ("start", "end")
+    )
+    return utterance | {"start": timedelta(milliseconds=utterance["start"])} if is_assembly else utterance

@@ -12,6 +12,7 @@ from unbraid.formats.context import Context
 from unbraid.formats.dates.times import from_epoch
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.json_stream import JsonCursor, first_record, head_keys
+from unbraid.formats.parsing.records import id_from
 
 _ACCOUNT_KEYS = {"left_chats", "personal_information", "profile_pictures", "frequent_contacts"}
 _MESSAGE_KEYS = {"date_unixtime", "text_entities", "actor_id"}
@@ -110,7 +111,7 @@ class _Chat:
         return self._topics[id]
 
     def message(self, record: dict[str, Any]) -> Message:
-        id = str(record.get("id", ""))
+        id = id_from(record.get("id")) or ""
         is_service = record.get("type") == "service"
         role = "actor" if is_service else "from"
         speaker_id = str(record.get(f"{role}_id") or "") or None
@@ -144,10 +145,9 @@ class _Chat:
         """The channel and the parent. A forum stores a plain post as a reply to its topic's opening."""
         if record.get("action") == "topic_created":
             return self._open_topic(id, record.get("title") or id), None
-        parent, peer = record.get("reply_to_message_id"), record.get("reply_to_peer_id")
+        parent, peer = id_from(record.get("reply_to_message_id")), record.get("reply_to_peer_id")
         if parent is None:
             return self._channel, None
-        parent = str(parent)
         if peer and str(peer).removeprefix("channel").removeprefix("chat") != self._id:
             return self._channel, f"{peer}/{parent}"  # The bare id could be that of a message here.
         topic = self._topics and (self._topics.get(parent) or self._topic_of.get(parent))

@@ -6,17 +6,23 @@ from collections.abc import Iterable, Iterator
 
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
+from unbraid.formats.dates.times import clock_time
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.cues import OFFSET, offset_time, seconds
 from unbraid.formats.parsing.speakers import Speakers, looks_like_name
 
 LOOSE = True
 
-_BARE_TIME = re.compile(rf"[\[(]?({OFFSET})[\])]?")
-_TIME_FIRST = re.compile(rf"[\[(]?({OFFSET})[\])]?\s++(?:[-–]\s++)?(.+)")
-_TIME_AFTER_NAME = re.compile(rf"([^:\[(]{{1,60}}?)\s*[\[(]({OFFSET})[\])]\s?:(.*)")
-_HEADING = re.compile(rf"(\S.{{0,60}}?)\s+[\[(]?({OFFSET})[\])]?")
-_BOLD_NAME = re.compile(r"^(\*\*|__)(.{1,80}?)(?::\1|\1:|\1$)")
+_TIME = rf"[\[(]?({OFFSET}(?:\s?[AP]M)?)(?: ?(?:-->|[-–]) ?{OFFSET})?[\])]?"
+"""An offset, a wall clock, or the start of a span."""
+_BARE_TIME = re.compile(_TIME)
+_TIME_FIRST = re.compile(rf"{_TIME}\s++(?:[-–]\s++)?(.+)")
+_TIME_AFTER_NAME = re.compile(rf"([^:\[(]{{1,60}}?)\s*+(?=[\[(]){_TIME}\s?:(.*)")
+_HEADINGS = (
+    re.compile(rf"(?P<name>\S.{{0,60}}?)\s++(?P<time>{_TIME})"),
+    re.compile(rf"(?P<time>{_TIME}) [-–] (?P<name>.{{1,60}})"),
+)
+_BOLD_NAME = re.compile(r"^(\*\*|__)(.{1,80}?)(?::\1|\1:|\1$|\1(?= [\[(]?\d))")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _START = "Transcript"
 """The line that ends Meet's title and list of attendees."""
@@ -71,9 +77,7 @@ def read(source: Source, context: Context) -> Iterator[Message]:
 
 
 def _message(speaker: str, time: str | None, said: list[str]) -> Message:
-    return Message(
-        "\n".join(said).strip(), speaker=speaker, time=time and offset_time(seconds(time)), single_thread=True
-    )
+    return Message("\n".join(said).strip(), speaker=speaker, time=time and _iso(time), single_thread=True)
 
 
 def _lines(lines: Iterable[str], source: Source) -> Iterator[Line]:
@@ -92,8 +96,7 @@ def _lines(lines: Iterable[str], source: Source) -> Iterator[Line]:
         if bare := _BARE_TIME.fullmatch(line):
             yield bare[1], ""
         elif has_headings:
-            heading = _heading(line)
-            yield (heading[2], f"{heading[1]}: ") if heading else (None, line)
+            yield _heading(line) or (None, line)
         elif (first := _TIME_FIRST.fullmatch(line)) and ":" in first[2][:80]:
             yield first[1], first[2]
         elif after := _TIME_AFTER_NAME.fullmatch(line):
@@ -102,6 +105,16 @@ def _lines(lines: Iterable[str], source: Source) -> Iterator[Line]:
             yield None, line
 
 
-def _heading(line: str) -> re.Match[str] | None:
-    found = _HEADING.fullmatch(line)
-    return found if found and ":" not in found[1] and looks_like_name(found[1]) else None
+def _heading(line: str) -> Line | None:
+    for found in filter(None, (pattern.fullmatch(line) for pattern in _HEADINGS)):
+        time = _BARE_TIME.fullmatch(found["time"])
+        if time and ":" not in found["name"] and looks_like_name(found["name"]):
+            return time[1], f"{found['name']}: "
+    return None
+
+
+def _iso(time: str) -> str | None:
+    try:
+        return clock_time(time) if time.endswith("M") else offset_time(seconds(time))
+    except ValueError:
+        return None

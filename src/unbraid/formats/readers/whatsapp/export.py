@@ -13,7 +13,7 @@ from unbraid.formats.dates.calendars import Calendar
 from unbraid.formats.dates.times import BETWEEN, CLOCK, DATE, clock_time
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.marks import without_marks
-from unbraid.formats.readers.whatsapp.phrases import NOTICE, classify
+from unbraid.formats.readers.whatsapp.phrases import classify
 from unbraid.formats.readers.whatsapp.senders import Senders
 
 LOOSE = True
@@ -61,10 +61,11 @@ def recognises(source: Source) -> bool:
     # IRC clients write such times too, but no `Name:` after them.
     spoken = sum(bool(re.match(r"(?!<\S+> |\*+ |-\S*- )[^\t]{1,100}?:", body)) for body in bodies)
     irc = sum(bool(re.match(r"\s*(?:<\S+>|\*+|-!-|[→←⇐])\s", body)) for body in bodies)
-    # A large group may open with hundreds of notices.
+    # A large group may open with hundreds of notices. Android writes no seconds, as logs do.
     is_named = "whatsapp" in source.name.lower() or source.path.name == "_chat.txt"
-    has_notice = any(NOTICE.search(body) for body in bodies)
-    return spoken > irc or (not irc and layout.shape.closing == "-" and (is_named or has_notice))
+    return spoken > irc or (
+        not irc and layout.shape.closing == "-" and (is_named or layout.shape.clock_length == len("17:01"))
+    )
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
@@ -146,7 +147,7 @@ def _layout(source: Source) -> _Layout | None:
 def _shape(header: re.Match[str], clock: str) -> tuple[str, str, str, int, bool]:
     start, end, written_date, written_clock = header.group("start", "end", "date", "clock")
     has_words = not (written_clock[0].isdigit() and written_clock[-1].isdigit())
-    return start, end.strip(), _date_shape(written_date), len(clock), has_words
+    return start, end.strip().replace("–", "-"), _date_shape(written_date), len(clock), has_words
 
 
 @lru_cache(maxsize=1024)

@@ -41,9 +41,9 @@ def recognises(source: Source) -> bool:
     if 2 * sum(header.is_zooms for header in headers) > timed:
         return True
     # In an unknown language, every header still opens with one word and sets its text apart.
-    openings = {
-        line.split(header.time[-6:], 1)[1].split()[0] for line in lines if (header := header_in(line))
-    }
+    openings = {header.names.partition(" ")[0] for header in headers}
+    if not any(header.names.count(" ") >= 3 for header in headers):
+        return False
     set_apart = sum(line.startswith("\t") or " : " in line for line in lines)
     return len(openings) == 1 and 2 * len(headers) > timed and set_apart >= len(headers)
 

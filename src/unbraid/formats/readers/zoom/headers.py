@@ -38,12 +38,16 @@ _EVERYONE = re.compile(
     r"|semua orang|mọi người|herkese?|皆様|全員|모두|모든 사람|所有人"
 )
 _MARKED_PRIVATE = re.compile(
-    r"\s?[(（][^()（）]{0,30}(?:dire[ck]?t|pr[iy][vw]|particular|лич|прям|особист|özel|doğrudan|langsung"
-    r"|trực tiếp|riêng|ダイレクト|プライベート|非公開|私|直接|비공개|다이렉트|개인|dm\b)"
-    r"[^()（）]{0,30}[)）]$",
+    r"[(（][^()（）]{0,30}(?:dire[ck]?t{1,2}(?![oeö]r|io)|pr[iy][vw](?!acy|ate [eb])"
+    r"|particular|личн|прям|особист|özel"
+    r"|doğrudan|langsung|trực tiếp|riêng|ダイレクト|プライベート|非公開|私[聊信人訊]|直接|비공개|다이렉트"
+    r"|개인)[^()（）]{0,30}[)）]$",
     re.IGNORECASE,
 )
-_TIME = re.compile(r"(?:(\d{4}[-/]\d\d[-/]\d\d) )?(\d\d?:[0-5]\d:[0-5]\d)([ \t]{1,8})(?=\S)")
+_TIME = re.compile(
+    r"(?:(?P<date>\d{4}[-/]\d\d[-/]\d\d) )?(?P<clock>\d\d?:[0-5]\d:[0-5]\d(?:\s[AP]M(?=\s))?)"
+    r"(?P<gap>[ \t]{1,8})(?=\S)"
+)
 _END_OF_NAMES = re.compile(r"[:：](?:[ \t]|$)|：")
 _LONGEST_NAMES = 300
 
@@ -53,6 +57,8 @@ class Header(NamedTuple):
     speaker: str
     private: bool
     text: str
+    names: str
+    """All that stands between the time and the text."""
     is_zooms: bool
     """No other format writes such a line."""
 
@@ -68,20 +74,32 @@ def header_in(line: str) -> Header | None:
     # A name may hold a colon, so the header ends at the first that follows a recipient or stands apart.
     end = next((end for end in ends if _closes(rest, end)), ends[0])
     names = " ".join(rest[: end.start()].split())
-    tabbed = end[0] == ":\t" or (stamp[3].endswith("\t") and end.end() == len(rest))
+    tabbed = end[0] == ":\t" or (stamp["gap"].endswith("\t") and end.end() == len(rest))
     people = _people(names, tabbed)
-    if people is None:
+    if people is None and not _stands_apart(rest, end):
         return None
-    clock = stamp[2].zfill(8)
-    time = f"{stamp[1].replace('/', '-')}T{clock}" if stamp[1] else clock
-    return Header(time, people[0], people[1], rest[end.end() :], people[2])
+    speaker, private, is_zooms = people or (names, True, False)
+    clock = stamp["clock"].zfill(8)
+    if clock.endswith("M"):
+        hour, _, minutes = clock[:-3].partition(":")
+        clock = f"{int(hour) % 12 + 12 * clock.endswith('PM'):02}:{minutes}"
+    time = f"{stamp['date'].replace('/', '-')}T{clock}" if stamp["date"] else clock
+    return Header(time, speaker, private, rest[end.end() :], names, is_zooms)
+
+
+def names_everyone(names: str) -> bool:
+    """As in `A to Everyone`, in any language."""
+    words = names.split()
+    return len(words) >= 3 and _EVERYONE.fullmatch(words[-1].casefold()) is not None
+
+
+def _stands_apart(rest: str, end: re.Match[str]) -> bool:
+    return end[0] == ":\t" or rest[: end.start()].endswith(" ") or not rest[end.end() :].strip()
 
 
 def _closes(rest: str, end: re.Match[str]) -> bool:
     names = rest[: end.start()]
-    if end[0] == ":\t" or names.endswith(" ") or not rest[end.end() :].strip():
-        return True
-    return bool(_MARKED_PRIVATE.search(names) or _joints(" ".join(names.split())))
+    return bool(_stands_apart(rest, end) or _MARKED_PRIVATE.search(names) or _joints(" ".join(names.split())))
 
 
 def _joints(names: str) -> list[re.Match[str]]:
@@ -105,12 +123,12 @@ def _people(names: str, tabbed: bool) -> tuple[str, bool, bool] | None:
             return others[: joint.start() - 1], False, True
     if joints and (marked or not tabbed or opening == "From"):
         return others[: joints[0].start() - 1], True, True
-    if tabbed and not (marked and names.count(" ") >= 3):
+    if tabbed and not marked:
         return (others if opening == "From" else names), False, True
     words = others.split()
-    if len(words) >= 3 and _EVERYONE.fullmatch(words[-1].casefold()):
+    if names_everyone(others):
         return " ".join(words[:-2]), False, True
     if opening.casefold() in _TO_AFTER and not marked:
         return others, False, True  # Before 2021, a message to everyone named no recipient.
     # In a language not listed here, four words may be "from", a sender, "to" and a recipient.
-    return (others or names, True, marked) if marked or len(words) >= 3 else None
+    return (others if len(words) >= 3 else names, True, marked) if marked or len(words) >= 3 else None
