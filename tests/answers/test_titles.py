@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from unbraid.answers.threads import Thread
 from unbraid.answers.titles import MAX_LENGTH, title
-from unbraid.core.message import Message
+from unbraid.core.message import AnalyzedMessage, Message
 
 
 def said(*lines):
@@ -19,15 +20,30 @@ def said(*lines):
                 ("ann", "quick question: how do I mount an NTFS drive???"),
                 ("bo", "ntfs-3g"),
             ],
-            "how do I mount an NTFS drive?",
+            "How do I mount an NTFS drive?",
         ),
         (
             [("ann", "My printer jams on every page. Any ideas?"), ("bo", "which printer?")],
-            "My printer jams on every page.",
+            "My printer jams on every page",
         ),
-        ([("ann", "bo: the deploy failed"), ("bo", "looking")], "the deploy failed"),
-        ([("ann", "```\nTraceback: KeyError\n```\nwhy does the import fail?")], "why does the import fail?"),
+        ([("ann", "bo: the deploy failed"), ("bo", "looking")], "The deploy failed"),
+        ([("ann", "```\nTraceback: KeyError\n```\nwhy does the import fail?")], "Why does the import fail?"),
         ([("ann", "打印机为什么不工作？我试过重启。")], "打印机为什么不工作？"),
+        ([("ann", "gm all"), ("bo", "good morning!")], "(small talk)"),
+        ([("ann", "@bo does anyone know why the kiln trips the fuse lol")], "Why the kiln trips the fuse"),
+        (
+            [("ann", "https://example.org/glazes/celadon?ref=1"), ("bo", "nice")],
+            "Link: example.org/glazes/celadon",
+        ),
+        (
+            [
+                (
+                    "ann",
+                    "the kiln controller shows F3 after every bisque firing, but the shop had not seen it",
+                )
+            ],
+            "The kiln controller shows F3 after every bisque firing",
+        ),
         ([("ann", "🎉")], "🎉"),
         ([("ann", "")], "(no text)"),
     ],
@@ -36,15 +52,44 @@ def test_title_is_the_central_sentence(lines, expected):
     assert title(said(*lines)) == expected
 
 
-def test_a_long_stretch_that_opens_with_filler_gets_its_key_phrases():
-    lines = [("ann", "Okay , um , everybody sitting ?")] + [("bo", "yeah")] * 6
-    lines += [("ann", "so the remote control is big"), ("bo", "and what of the battery")] * 20
-    assert title(said(*lines)) == "remote control, battery, big"
+@pytest.mark.parametrize(
+    ("opening", "expected"),
+    [
+        ("Okay, um, everybody sitting?", "Remote control and battery life"),
+        ("Okay, next up, let's talk about the, um, packaging design.", "Packaging design: remote control"),
+    ],
+)
+def test_speech_is_named_and_not_quoted(opening, expected):
+    lines = [opening, *["So the remote control is big.", "Yeah.", "And what of the battery life?"] * 8]
+    assert title(Message(line, single_thread=True) for line in lines) == expected
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("Crazing at cone 6", "Crazing at cone 6"),
+        ("help", "My glaze cracks on every mug"),
+        ("my glaze cra", "My glaze cracks on every mug"),
+    ],
+)
+def test_the_platforms_title_is_used_if_it_says_something(given, expected):
+    assert (
+        title([Message("my glaze cracks on every mug"), Message("too thick", thread_title=given)]) == expected
+    )
+
+
+def test_a_later_topic_has_a_title_of_its_own():
+    rows = [("1", "my glaze cracks"), ("2", "where do you buy kiln shelves?")]
+    messages = [
+        AnalyzedMessage(text, id=id, thread="1", topic=id, thread_title="Crazing") for id, text in rows
+    ]
+    titles = [topic.title for topic in Thread("1", messages).topics]
+    assert titles == ["Crazing", "Where do you buy kiln shelves?"]
 
 
 def test_a_bot_does_not_name_the_thread():
     messages = [Message("Welcome! Have you read the server rules?", kind="bot"), Message("lunch at noon")]
-    assert title(messages) == "lunch at noon"
+    assert title(messages) == "Lunch at noon"
 
 
 @given(st.lists(st.text(max_size=300), max_size=5))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from unbraid.answers.titles import title
+from unbraid.answers.titles import own_title, title
 from unbraid.core.message import AnalyzedMessage
 
 
@@ -16,7 +16,7 @@ class _Passage:
 
     @cached_property
     def title(self) -> str:
-        """A key phrase or the central question, in the speakers' own words."""
+        """The platform's title, or else the central sentence or phrase in the speakers' own words."""
         return title(self.messages)
 
     def __repr__(self) -> str:
@@ -25,6 +25,11 @@ class _Passage:
 
 class Topic(_Passage):
     """A stretch of a thread that keeps to one subject."""
+
+    @cached_property
+    def title(self) -> str:
+        """Only the first topic may have the platform's title, since the others have left it."""
+        return title(self.messages) if self.id == self.messages[0].thread else own_title(self.messages)
 
 
 class Thread(_Passage):
