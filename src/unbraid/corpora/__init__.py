@@ -8,7 +8,7 @@ from typing import Any
 from unbraid.core.errors import InputError
 
 TANGLED = ("irc", "gitter", "slack", "gitter-links", "slack-links", "stac-games", "invented")
-CORPORA = (*TANGLED, "stac", "molweni", "msdc", "tiage", "doc2dial", "dialseg711", "qmsum")
+CORPORA = (*TANGLED, "stac", "molweni", "msdc", "tiage", "doc2dial", "dialseg711", "qmsum", "long-threads")
 
 
 def corpus_module(name: str) -> ModuleType:

@@ -6,7 +6,7 @@ import pytest
 from unbraid.core.message import Message
 from unbraid.models.heads.features.chat import Chat
 from unbraid.models.heads.topics.features import GAP_FEATURES, topic_inputs
-from unbraid.models.heads.topics.segmenting import best_cover, choose_boundaries
+from unbraid.models.heads.topics.segmenting import best_cover, choose_boundaries, find_boundaries
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -42,3 +42,11 @@ def test_a_thread_reads_the_same_whatever_it_is_tangled_with():
     together, alone = topic_inputs(chat, [even, odd], parents), topic_inputs(chat, [odd], parents)
     assert alone["gaps"].shape == (8, GAP_FEATURES)
     np.testing.assert_allclose(together["gaps"][8:], alone["gaps"], atol=1e-4)
+
+
+@pytest.mark.parametrize(("pause_weight", "expected"), [(None, set()), (0.5, {20})])
+def test_a_silence_divides_a_long_thread_only_where_the_head_says_so(pause_weight, expected):
+    times = [f"2025-03-0{1 + n // 20}T10:{n:02}" for n in range(40)]
+    chat, rows = Chat.of([Message("kiln", time=time) for time in times], None), np.arange(40)
+    scores = np.where(rows == 20, -2.0, -9)
+    assert find_boundaries(lambda _: [scores], chat, [rows, rows[:1]], rows - 1, 1, pause_weight) == expected

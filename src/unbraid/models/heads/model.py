@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,7 +21,12 @@ from unbraid.models.heads.relations.labelling import label_links
 from unbraid.models.heads.schema import checked_heads
 from unbraid.models.heads.threads.linking import Extras, Linker
 from unbraid.models.heads.topics.segmenting import find_boundaries
+from unbraid.models.heads.topics.speech import Speech
+from unbraid.text.speech import is_speech
 from unbraid.text.words import encoder_text
+
+if TYPE_CHECKING:
+    from unbraid.models.heads.topics.chaptering import Chapterer
 
 KIND = "heads"
 PROJECTION, PROJECTION_FILE = "projection", "projection.npy"
@@ -32,8 +37,6 @@ HEAD_TASKS: dict[str, Task] = {
     "relations": "relations",
     "topics": "topics",
 }
-_TANGLED_ODDS = 0.4
-"""In tangled chat a new subject mostly gets a new thread, so a break within one is less likely."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +89,11 @@ class Heads(Model):
         )
 
     def segment(self, window: Window, threads: Sequence[Ints], parents: Ints, detail: float) -> set[int]:
-        detail *= self.heads["topics"].settings["detail"] * (_TANGLED_ODDS if len(threads) > 1 else 1)
-        return find_boundaries(self._segmenter, self._chat(window), threads, parents, detail)
+        settings = self.heads["topics"].settings
+        if "chapter_threshold" in settings and len(threads) == 1 and is_speech(window.messages):
+            return self._chapterer.openings(Speech.of(window.messages), settings["chapter_threshold"], detail)
+        detail, pause_weight = detail * settings["detail"], settings.get("pause_weight")
+        return find_boundaries(self._segmenter, self._chat(window), threads, parents, detail, pause_weight)
 
     def _chat(self, window: Window) -> Chat:
         return window.shared(("chat", self.vectors), lambda: Chat.of(window.messages, self.vectors))
@@ -114,6 +120,13 @@ class Heads(Model):
     @cached_property
     def _segmenter(self) -> Graph:
         return Graph(self.heads["topics"].files["topics.onnx"])
+
+    @cached_property
+    def _chapterer(self) -> "Chapterer":
+        # SciPy is slow to import, and only meetings need it.
+        from unbraid.models.heads.topics.chaptering import FILE, Chapterer
+
+        return Chapterer.load(self.heads["topics"].files[FILE])
 
     def _open_linker(self, name: str) -> Linker:
         settings, files = self.heads[name].settings, self.heads[name].files

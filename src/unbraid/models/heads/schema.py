@@ -1,6 +1,6 @@
 """What the manifest must say about each head, so that a mistake shows at loading and not mid-run."""
 
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from msgspec import Meta
 
@@ -28,6 +28,8 @@ class _Labeller(TypedDict):
 
 class _Segmenter(TypedDict):
     detail: _Factor
+    pause_weight: NotRequired[Annotated[float, Meta(ge=0)]]
+    chapter_threshold: NotRequired[_Factor]
 
 
 class _Heads(TypedDict, total=False):
@@ -42,7 +44,9 @@ def checked_heads(folder: ModelFolder) -> dict[str, dict[str, Any]]:
     checked: dict[str, Any] = dict(folder.setting("heads", _Heads))
     for name, settings in checked.items():
         files = sum(file.startswith(name) for file in folder.manifest.checksums)
-        if files < (2 * settings["members"] if "members" in settings else 1):
+        if files < (
+            2 * settings["members"] if "members" in settings else 1 + ("chapter_threshold" in settings)
+        ):
             raise ModelError(
                 f"{folder.path / MANIFEST} lists too few files for the head '{name}'. Copy the folder again."
             )

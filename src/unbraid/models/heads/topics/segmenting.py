@@ -11,19 +11,45 @@ from unbraid.models.heads.topics.features import topic_inputs
 
 SHORTEST_DIVISIBLE = 6
 """A thread of fewer messages is left whole."""
+_TANGLED_ODDS = 0.4
+"""In tangled chat a new subject mostly gets a new thread, so a break within one is less likely."""
+_GROWING_LONG = (12, 30)
+"""Between these numbers of messages, that ceases to hold."""
+_LONG_CHAT_ODDS = 2.0
+"""Real chat marks a change of subject less clearly than the dialogues that the segmenter learns from."""
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 300, 6 * 3600
 _LONGEST_REACH = 60
 _SURE_ENOUGH = 1e-3
 
 
 def find_boundaries(
-    graph: Graph, chat: Chat, threads: Sequence[Ints], parents: Ints, detail: float
+    graph: Graph,
+    chat: Chat,
+    threads: Sequence[Ints],
+    parents: Ints,
+    detail: float,
+    pause_weight: float | None,
 ) -> set[int]:
+    """A head that has a `pause_weight` also finds more in long threads, and after their silences."""
+    is_tangled = len(threads) > 1
     threads = [thread for thread in threads if len(thread) >= SHORTEST_DIVISIBLE]
     if not threads:
         return set()
+    detail *= _TANGLED_ODDS if is_tangled else 1
     odds = detail * np.exp(np.minimum(graph(topic_inputs(chat, threads, parents))[0], 30))
+    if pause_weight is not None:
+        odds *= np.concatenate([_prior(chat.seconds[thread], is_tangled, pause_weight) for thread in threads])
     chances = np.split(odds / (1 + odds), np.cumsum([len(thread) for thread in threads])[:-1])
     return {int(thread[b]) for thread, p in zip(threads, chances, strict=True) for b in choose_boundaries(p)}
+
+
+def _prior(seconds: np.ndarray, is_tangled: bool, pause_weight: float) -> np.ndarray:
+    """What the odds at each message of a thread are multiplied by."""
+    length = np.interp(len(seconds), _GROWING_LONG, (0, 1))
+    odds = (1 / _TANGLED_ODDS if is_tangled else 1) * (1 if np.isnan(seconds[0]) else _LONG_CHAT_ODDS)
+    pauses = np.nan_to_num(np.diff(seconds, prepend=seconds[0])).clip(0, _LONGEST_PAUSE)
+    silence = np.maximum(pauses / (_SHORTEST_PAUSE + np.median(pauses)), 1)
+    return (odds * silence**pause_weight) ** length
 
 
 def choose_boundaries(chances: Floats) -> list[int]:
