@@ -5,6 +5,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from unbraid.answers.chapters.finding import Chapter as Chapter
+    from unbraid.answers.chapters.finding import find_chapters as find_chapters
     from unbraid.answers.chunks.chunking import Chunk as Chunk
     from unbraid.answers.chunks.chunking import make_chunks as make_chunks
     from unbraid.answers.digest.content import Digest as Digest
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from unbraid.integrations.server.serving import serve as serve
     from unbraid.models.catalogue import list_models as list_models
     from unbraid.models.loading import load_model as load_model
+    from unbraid.outputs.chapters import write_chapters as write_chapters
 
 __version__ = "0.1.0"
 
@@ -48,6 +51,9 @@ _EXPORTS = {
     "Archive": "unbraid.archive.archive",
     "Hit": "unbraid.archive.results",
     "Follower": "unbraid.engine.live.follower",
+    "Chapter": "unbraid.answers.chapters.finding",
+    "find_chapters": "unbraid.answers.chapters.finding",
+    "write_chapters": "unbraid.outputs.chapters",
     "Chunk": "unbraid.answers.chunks.chunking",
     "Digest": "unbraid.answers.digest.content",
     "InputError": "unbraid.core.errors",

@@ -31,6 +31,7 @@ COMMANDS = {
         "questions",
         "digest",
         "formats",
+        "chapters",
     ],
     "Archives": [
         "status",

@@ -82,6 +82,9 @@ class Inputs:
     private: Annotated[
         bool, Option("--private", help="Also read the private messages in a meeting's chat.")
     ] = False
+    with_chat: Annotated[
+        bool, Option("--with-chat", help="Read a meeting's chat into its transcript, by time.")
+    ] = False
     encoding: Encoding = None
 
     def read(self) -> "Reading":
@@ -97,6 +100,7 @@ class Inputs:
             date_order=self.date_order,
             workspace=self.workspace,
             private=self.private,
+            with_chat=self.with_chat,
             encoding=self.encoding,
         )
 

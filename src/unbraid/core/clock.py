@@ -32,6 +32,12 @@ def seconds(messages: Sequence[Message]) -> NDArray[np.float64]:
     return steps.cumsum() if latest is not None else np.full(len(messages), np.nan)
 
 
+def time_of_day(time: str | None) -> float | None:
+    """A bare clock time in seconds; None for a time that has a date."""
+    parsed = _parse(time) if time else None
+    return parsed[0] if parsed and parsed[1] else None
+
+
 def _parse(time: str) -> tuple[float, bool] | None:
     try:
         if ":" in time[:4]:

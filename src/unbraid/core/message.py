@@ -18,7 +18,7 @@ class Message:
     time: str | None = None
     """ISO 8601: a date and time, with a zone only if the source has one, or a bare clock time."""
     kind: str = "message"
-    """`message`, `action`, `system`, `bot`, `media` or `deleted`."""
+    """`message`, `action`, `system`, `bot`, `media`, `deleted`, or `chat`: typed during a meeting."""
     reply_to: str | None = None
     """The exact parent that the platform recorded. It may lie outside the export."""
     thread_root: str | None = None

@@ -22,6 +22,7 @@ class ReadOptions:
     date_order: str | None = None
     workspace: str | None = None
     private: bool = False
+    with_chat: bool = False
     encoding: str | None = None
 
 

@@ -13,6 +13,7 @@ from unbraid.formats.context import Context, ReadOptions, Summary
 from unbraid.formats.dates.times import DATE_ORDERS
 from unbraid.formats.identity import DEFAULT_CHANNEL, Ids, amended, checked, complete, fingerprint
 from unbraid.formats.inputs.claims import Input
+from unbraid.formats.inputs.meeting_chat import with_chat_woven_in
 from unbraid.formats.inputs.pairing import from_lines, from_memory, from_paths
 from unbraid.formats.inputs.selection import Selection
 from unbraid.formats.inputs.source import LiveSource, Source
@@ -62,6 +63,8 @@ class Reading:
         if not inputs:
             return
         self._sources = [each.source for each in inputs]
+        if context.options.with_chat:
+            inputs = with_chat_woven_in(inputs, context)
         names = inputs[0].source.name + (f" and {len(inputs) - 1:,} more" if len(inputs) > 1 else "")
         if len(inputs) == 1:
             messages = _identified(inputs[0], context)
@@ -92,6 +95,7 @@ def read(
     date_order: str | None = None,
     workspace: str | None = None,
     private: bool = False,
+    with_chat: bool = False,
     encoding: str | None = None,
 ) -> Reading:
     """Read a chat export or transcript, telling its format from its content.
@@ -107,6 +111,7 @@ def read(
         date_order: "dmy", "mdy" or "ymd", where the file does not settle it.
         workspace: The name in WORKSPACE.slack.com or WORKSPACE.zulipchat.com, for permalinks.
         private: Also read the private messages in a meeting's chat.
+        with_chat: Read a meeting's chat into its transcript by time, and not as a channel of its own.
         encoding: That of the files, such as "cp932", where it is not Unicode or Windows-1252.
 
     Raises:
@@ -121,6 +126,7 @@ def read(
         date_order=date_order,
         workspace=workspace,
         private=private,
+        with_chat=with_chat,
         encoding=encoding,
     )
     if isinstance(source, str | os.PathLike):

@@ -19,6 +19,7 @@ _SUFFIXES = {
     ".html": "html",
     ".htm": "html",
     ".md": "markdown",
+    ".vtt": "vtt",
 }
 
 

@@ -1,4 +1,4 @@
-"""Topic segmentation: tiage, doc2dial, dialseg711 and qmsum."""
+"""Topic segmentation: tiage, doc2dial, dialseg711, qmsum and long-threads."""
 
 from statistics import fmean
 

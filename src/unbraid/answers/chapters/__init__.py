@@ -1,0 +1,1 @@
+"""A meeting, or a long thread, as a list of chapters."""
