@@ -9,6 +9,7 @@ from unbraid.text.languages.english_titles import (
     CLAUSE,
     DEPENDENT,
     LEAD_IN,
+    PADDING,
     SIGN_OFF,
     STANDS_ALONE,
     TROUBLE,
@@ -51,14 +52,16 @@ def _scored(text: str, vocabulary: Vocabulary) -> Iterator[tuple[float, str]]:
     if error := _ERROR_LINE.search(text):
         line = shorten(error[0].rstrip("` "))
         yield 0.6 * sum(vocabulary.weights(line)[:4]), line
-    standing = 1.0
+    standing, previous = 1.0, ""
     for sentence in sentences(
         _MARKUP.sub("", _LINK_TEXT.sub(r"\1", _SITE.sub(r"\1", text))), vocabulary.names
     )[:_SENTENCES]:
-        options = [
-            (standing * wholeness * _substance(quotation, vocabulary), quotation)
-            for wholeness, quotation in _quotations(_trimmed(sentence))
-        ]
+        sentence = _trimmed(sentence)
+        quotations = list(_quotations(sentence))
+        if previous.count(" ") > 2 and sentence[:1].isupper() and len(previous + sentence) <= MAX_LENGTH - 2:
+            quotations.append((0.85, f"{previous}{'' if previous.endswith('?') else '.'} {sentence}"))
+        previous = sentence
+        options = [(standing * whole * _substance(each, vocabulary), each) for whole, each in quotations]
         yield from options
         standing *= 1 - 0.05 * min(max(options)[0], 3)
 
@@ -83,13 +86,15 @@ def _trimmed(sentence: str) -> str:
 
 def _quotations(sentence: str) -> Iterator[tuple[float, str]]:
     """The sentence if it fits, or else its runs of whole clauses; each with how well it stands alone."""
+    if len(sentence) > MAX_LENGTH:
+        sentence = PADDING.sub("", sentence)
     if len(sentence) <= MAX_LENGTH:
         yield 1.0, sentence
         return
     breaks = list(CLAUSE.finditer(sentence))
     ends = [(0.9 if _ends_clause(sentence, each) else 0.6, each.start()) for each in breaks]
     ends += [(0.95, len(sentence))]
-    ends += [(0.7, each.start()) for each in WEAK_CLAUSE.finditer(sentence)]
+    ends += [(0.75, each.start()) for each in WEAK_CLAUSE.finditer(sentence)]
     for start in [0, *(each.end() for each in breaks[:4] if "(" not in each[0])]:
         lead_in = LEAD_IN.match(sentence, start)
         first = lead_in.end() if lead_in else start
@@ -98,9 +103,9 @@ def _quotations(sentence: str) -> Iterator[tuple[float, str]]:
         for wholeness, end in ends:
             clause = sentence[first:end].strip(" ,;:-")
             if MAX_LENGTH // 3 <= len(clause) <= MAX_LENGTH and clause.count("(") == clause.count(")"):
-                ends_well = specificity(clause.rpartition(" ")[2].rstrip("?").casefold()) > 0
-                yield wholeness * (0.8 if start else 1) * (1 if ends_well else 0.6), clause
-    yield 0.6, shorten(sentence)
+                ends_well = specificity(clause.rpartition(" ")[2].rstrip("?").casefold()) == 1
+                yield wholeness * (0.7 if start else 1) * (1 if ends_well else 0.75), clause
+    yield 0.68, shorten(sentence)
 
 
 def _ends_clause(sentence: str, mark: re.Match[str]) -> bool:

@@ -7,11 +7,11 @@ from unbraid.text.languages.english import FUNCTION_WORDS, stem
 SMALL_TALK = frozenset(
     """
     afternoon agree agreed amazing anytime appreciate appreciated awesome aww beautiful bro bruh brother
-    buddy bye cheers congrats congratulations cool correct damn dang dear dude evening exactly excellent
-    fam fine fren frens friend friends gents glad gm gn goodbye goodnight gotcha greetings ha hah haha
-    hahah hahaha happy heh hehe heya hiya hm hmmm howdy huh indeed kek lmao lmfao love luck man mate morning
-    nah neat ngl nice night nope np nvm omg ooh oof oops perfect rip rofl ser sir sup sweet tho ty tysm
-    welcome whoa woah woo wow wtf xd y'all ya yay yea yo yup
+    buddy bye cheers congrats congratulations cool correct damn dang dear dude evening exactly excellent fam
+    fine fren frens friend friends gents glad gm gn goodbye goodnight gotcha greetings ha hah haha hahah
+    hahaha happy heh hehe heya hiya hm hmmm howdy huh indeed kek lmao lmfao love luck man mate morning nah
+    neat ngl nice night nope np nvm omg ooh oof oops perfect rip rofl ser sir sup sweet tho ty tysm welcome
+    whoa woah woo wow wtf xd y'all ya yay yea yo yup
     """.split()  # noqa: SIM905
 )
 
@@ -74,7 +74,10 @@ ARTICLES = frozenset(
 )
 
 LEAD_IN = re.compile(
-    r"(?:(?:yeah|yea|yes|yep|no|nope|ok(?:ay)?|oh|ah|hmm+|well|so|and|but|also|btw|anyway|actually|honestly"
+    r"(?:(?:community|devs|chat|friends|fam|y'all|sorry|hey),|with regard to|as far as i (?:can \w+|know),?"
+    r"|it'?s worth noting that|i (?:have |'ve )?been(?= \w+ing\b)|i (?:notice|reali[sz]e) (?:that )?"
+    r"|do (?:you|u) (?:guys |folks |all )?know(?= how| wh)|would love (?:some )?(?:eyes|feedback) on"
+    r"|(?:yeah|yea|yes|yep|no|nope|ok(?:ay)?|oh|ah|hmm+|well|so|and|but|also|btw|anyway|actually|honestly"
     r"|basically|tbh|imo|fyi|fwiw|lol|haha|wow|damn|man|bros?|guys|folks|team|all|everyone"
     r"|please|pls|gm|ser|sir)"
     r"(?:[,.!:]+|(?= (?:i|we|it|is|are|can|do|does|how|what|why|the|any\w*|so|but|if|there)\b))"
@@ -94,6 +97,13 @@ LEAD_IN = re.compile(
     r"|(?:i'm|i am|im|i've been|we're|we are)(?: currently| just| still)?(?= \w+ing\b))\s*",
     re.IGNORECASE,
 )
+PADDING = re.compile(
+    r" \([^()]{0,80}\)| (?:just|really|actually|basically|currently|simply|probably|pretty"
+    r"|quite|very|guys|kinda"
+    r"|a (?:little|bit)|of course|for (?:me|now)|right now|at all|here|somehow|also)\b(?!')",
+    re.IGNORECASE,
+)
+"""What a sentence that is too long can do without."""
 SIGN_OFF = re.compile(
     r"[,.\s]{1,3}(?:lo+l|lmao|haha+|xd|tho|though|btw|tbh|imo|thanks|thx|please|pls|guys|bro"
     r"|[:;]-?[)(dp])[.!]{0,3}$",
