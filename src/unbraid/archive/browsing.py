@@ -9,7 +9,7 @@ from unbraid.answers.requests.finding import Question
 from unbraid.archive.results import ChannelStatus, Status, ThreadSummary
 from unbraid.archive.store.database import IN_LIST, Connection, as_json, scalar, setting
 from unbraid.archive.store.filters import Conditions, Filters
-from unbraid.archive.store.rows import channel_names, extent, select_records
+from unbraid.archive.store.rows import channel_names, extent, select_records, time_span
 from unbraid.core.errors import UnbraidError
 from unbraid.core.message import AnalyzedMessage
 
@@ -116,19 +116,13 @@ def read_status(database: Connection) -> Status:
 def _channel_status(database: Connection, name: str, messages: int) -> ChannelStatus:
     positions = extent(database, name)
     # A few at each end, since notices may have no time.
-    ends = [
-        select_records(
-            database, f"channel = ? AND position IN ({', '.join(map(str, end))}) ORDER BY position", name
-        )
-        for end in (positions[:20], positions[-20:])
-    ]
-    first, last = ([record.time for record in end if record.time] or [None] for end in ends)
+    clauses = f"channel = ? AND position {IN_LIST} ORDER BY position"
+    ends = select_records(database, clauses, name, as_json([*positions[:20], *positions[-20:]]))
     return ChannelStatus(
         name,
         messages,
         scalar(database, "SELECT count(*) FROM threads WHERE channel = ?", name),
         scalar(database, "SELECT count(*) FROM requests WHERE channel = ? AND +status = 'open'", name),
-        first[0],
-        last[-1],
-        any(record.single_thread for end in ends for record in end),
+        *time_span(ends),
+        any(record.single_thread for record in ends),
     )

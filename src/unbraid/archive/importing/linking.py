@@ -78,7 +78,9 @@ def _join(
         with_topics="topics" in setting(database, "tasks"),
         memory=Recalled(channel, _StoredPast(database, channel, span.start, all_single)),
     )
-    updates, threads, ids = [], set(), set()
+    updates = []
+    threads: set[str | None] = set()
+    ids: set[str | None] = set()
     last_change = None
     for row in database.execute(_SELECT, (channel, span.start, span.stop)).fetchall():
         message, (key, position, *rest) = as_message(row[: len(FIELDS)]), row[len(FIELDS) :]
@@ -119,7 +121,9 @@ def _joined(
     return tuple(values.values())
 
 
-def _dependants(database: Connection, channel: str, start: int, threads: set[str], ids: set[str]) -> set[int]:
+def _dependants(
+    database: Connection, channel: str, start: int, threads: set[str | None], ids: set[str | None]
+) -> set[int]:
     """The next message of each thread, and each later one that a native link ties to one of `ids`."""
     if scalar(database, "SELECT 1 FROM messages WHERE channel = ? AND position >= ?", channel, start) is None:
         return set()

@@ -7,7 +7,7 @@ from unbraid.archive.importing.linking import Touched, relink
 from unbraid.archive.importing.requests import refresh_requests
 from unbraid.archive.search.passages import refresh_passages
 from unbraid.archive.store.database import Connection, as_json
-from unbraid.archive.store.rows import Row, select_rows
+from unbraid.archive.store.rows import Row, select_rows, time_span
 from unbraid.formats.dates.times import instant
 
 _NAMED_SPEAKERS = 5
@@ -45,12 +45,13 @@ def _refresh_thread(database: Connection, channel: str, id: str, rows: list[Row]
         return
     thread = Thread(id, [row.record for row in rows])
     speakers = list(dict.fromkeys(m.speaker for m in thread.messages if m.speaker and m.kind != "system"))
-    times = [message.time for message in thread.messages if message.time] or [None]
+    times = time_span(thread.messages)
     database.execute(
         "INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             *(channel, id, thread.title, len(rows), len(speakers), as_json(speakers[:_NAMED_SPEAKERS])),
-            *(times[0], times[-1], instant(times[0]), instant(times[-1])),
+            *times,
+            *map(instant, times),
             next((message.permalink for message in thread.messages if message.permalink), None),
         ),
     )

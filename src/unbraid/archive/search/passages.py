@@ -7,7 +7,7 @@ from unbraid.archive.search.vectors import pack, pooling_weights, unpack
 from unbraid.archive.search.words import indexed
 from unbraid.archive.store.database import IN_LIST, Connection, as_json
 from unbraid.archive.store.filters import folded_name
-from unbraid.archive.store.rows import Row
+from unbraid.archive.store.rows import Row, time_span
 from unbraid.formats.dates.times import instant
 
 LONGEST = 10
@@ -41,18 +41,10 @@ def delete_passages(database: Connection, keys: Collection[int]) -> None:
 
 def _insert(database: Connection, passage: Sequence[Row], members: str) -> None:
     records = [row.record for row in passage]
-    times = [record.time for record in records if record.time] or [None]
+    times = time_span(records)
     key = database.execute(
         "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            records[0].channel,
-            records[0].thread,
-            members,
-            times[0],
-            times[-1],
-            instant(times[0]),
-            instant(times[-1]),
-        ),
+        (records[0].channel, records[0].thread, members, *times, *map(instant, times)),
     ).lastrowid
     words = "\n".join(indexed(record.text) for record in records if record.kind != "deleted")
     database.execute("INSERT INTO passage_words (rowid, words) VALUES (?, ?)", (key, words))

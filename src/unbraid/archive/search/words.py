@@ -108,7 +108,7 @@ def _is_indexed(character: str) -> bool:
 
 def _pieces(word: str) -> list[str]:
     """A word without its punctuation. A compound gives its parts too, and an unspaced run its pairs."""
-    pieces = []
+    pieces: list[str] = []
     for number, part in enumerate(_UNSPACED_RUN.split(word)):
         if number % 2:
             pieces += filter(has_words, [part, *(part[at : at + 2] for at in range(len(part) - 1))])

@@ -1,6 +1,6 @@
 """Messages and records, out of their rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from typing import Any, NamedTuple
 
@@ -44,6 +44,11 @@ def find_row(database: Connection, channel: str, id: str) -> Row:
     for row in list(select_rows(database, "id = ? AND channel = ?", id, channel)):
         return row
     raise NotFoundError(f"The channel {channel!r} has no message with the id {id!r}.")
+
+
+def time_span(messages: Iterable[Message]) -> tuple[str | None, str | None]:
+    times = [message.time for message in messages if message.time]
+    return (times[0], times[-1]) if times else (None, None)
 
 
 def channel_names(database: Connection) -> list[str]:
