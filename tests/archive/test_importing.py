@@ -60,6 +60,14 @@ def test_the_later_export_decides_edits_and_deletions(path, ids, later_first):
     assert stored(path) == analyzed(later)
 
 
+def test_an_edit_without_ids_appears_once_when_the_exports_come_together(path, tmp_path):
+    later = dated_chat(40, ids=False)
+    older = write_chat(tmp_path / "older.jsonl", later[:30])
+    later[20] = replace(later[20], text="edited")
+    index([write_chat(tmp_path / "later.jsonl", later), older], path)
+    assert stored(path) == analyzed(later)
+
+
 def test_an_edit_is_not_undone_by_an_export_that_ends_at_the_same_time(path):
     before = dated_chat(9)
     after = [*before[:4], replace(before[4], text="edited"), *before[5:]]

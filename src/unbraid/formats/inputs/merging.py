@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, count, islice
 
 from unbraid.core.disk_map import scratch_database
@@ -12,6 +13,7 @@ from unbraid.formats.context import Context
 from unbraid.formats.dates.times import instant
 from unbraid.formats.identity import Ids, amended, checked, complete, fingerprint
 from unbraid.formats.inputs.claims import Input
+from unbraid.formats.inputs.edits import Versions
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.spool import Spool, packed, unpacked
 
@@ -97,6 +99,10 @@ class _Store:
         query = "SELECT content, reached, data FROM rows WHERE part = ? ORDER BY position LIMIT ?"
         for content, reached, data in self._database.execute(query, (part.number, limit)):
             yield content, reached, unpacked(data)
+
+    def lacks(self, part: _Part, content: str) -> bool:
+        query = "SELECT 1 FROM rows WHERE content = ? AND part = ?"
+        return self._database.execute(query, (content, part.number)).fetchone() is None
 
     def find_overlaps(self, parts: list[_Part]) -> None:
         self._database.execute("CREATE INDEX by_part ON rows (part, position)")
@@ -199,19 +205,29 @@ def _aligned(first: _Part) -> dict[_Part, int]:
 
 def _combined(starts: dict[_Part, int], store: _Store, spool: Spool, context: Context) -> Iterator[Message]:
     by_date = all(part.first is not None for part in starts)
+    versions, covered = Versions(), 0.0
     # The export that ends last goes in last, so that its edits win.
     for part in sorted(starts, key=lambda part: (part.last or 0, starts[part] + part.length)):
         repeats = Ids()
+        # Exports that share only a minute may each have a different message of it.
+        restates = bool(part.overlaps) and (part.first or covered) < covered
+        is_replaced = partial(store.lacks, part) if restates else _never
+        covered = part.last or 0
         for position, (content, reached, message) in enumerate(store.rows(part), starts[part]):
             if message.id:
                 key = f"id {message.id}"
             elif instant(message.time) is not None:
                 key = repeats.derive("", content)
+                key = key if message.kind == "system" else versions.key(key, message, is_replaced)
             else:
                 key = f"{content} at {position}"
             if not spool.add(key, ((reached or part.first or 0) if by_date else 0, position), message):
                 _keep_newer(key, message, part, spool, context)
     return spool.drain()
+
+
+def _never(content: str) -> bool:
+    return False
 
 
 def _keep_newer(key: str, message: Message, part: _Part, spool: Spool, context: Context) -> None:
