@@ -64,7 +64,6 @@ def replicate(path, copies):
     """Copy the one channel's rows under other names, which is far quicker than importing them."""
     moved = {
         "key": "key + :shift",
-        "passage": "passage + :shift",
         "channel": ":channel",
         "name": ":channel",
         "members": "(SELECT json_group_array(value + :shift) FROM json_each(members))",

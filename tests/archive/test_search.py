@@ -62,6 +62,11 @@ def test_the_right_message_comes_first(archive, query, number):
     assert found(archive, query)[0] == f"1.{number}"
 
 
+def test_a_forum_post_is_found_by_its_title(path):
+    unbraid.index([{"id": "7", "text": "see the photo", "thread_title": "Bent yagi"}], path, model=Apart())
+    assert found(unbraid.Archive(path), '"bent yagi"') == ["7"]
+
+
 def test_a_phrase_must_occur_as_written(archive):
     assert found(archive, '"Antenna Mount"') == found(archive, "“antenna mount” higher") == ["1.0"]
     assert found(archive, '"antennas mount"') == found(archive, "zeppelin") == []

@@ -75,7 +75,7 @@ class Archive:
         *,
         limit: int = 10,
         offset: int = 0,
-        channel: str | None = None,
+        channel: str | Sequence[str] | None = None,
         person: str | None = None,
         since: Day = None,
         until: Day = None,

@@ -15,7 +15,9 @@ def search(
         Argument(metavar="QUERY", help='What to look for. A "phrase in quotes" must occur as written.'),
     ],
     limit: Annotated[int, Option(metavar="N", min=1, help="How many conversations to show.")] = 10,
-    channel: Annotated[str | None, Option(metavar="NAME", help="Only in this channel.")] = None,
+    channel: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only in this channel. May repeat.")
+    ] = None,
     person: Annotated[str | None, Option(metavar="NAME", help="Only where this person speaks.")] = None,
     since: Annotated[
         str | None,
@@ -41,7 +43,7 @@ def search(
         hits = opened.search(
             " ".join(query),
             limit=limit,
-            channel=channel,
+            channel=channel or None,
             person=person,
             since=since,
             until=until,

@@ -46,7 +46,9 @@ def _insert(database: Connection, passage: Sequence[Row], members: str) -> None:
         "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
         (records[0].channel, records[0].thread, members, *times, *map(instant, times)),
     ).lastrowid
-    words = "\n".join(indexed(record.text) for record in records if record.kind != "deleted")
+    texts = [record.thread_title or "" for record in records if record.id == record.thread]
+    texts += (record.text for record in records if record.kind != "deleted")
+    words = "\n".join(map(indexed, texts))
     database.execute("INSERT INTO passage_words (rowid, words) VALUES (?, ?)", (key, words))
     speakers = Counter(record.speaker for record in records if record.speaker)
     rows = [(key, speaker, folded_name(speaker), count) for speaker, count in speakers.items()]

@@ -14,6 +14,7 @@ from unbraid.core.arrays import Floats
 
 LONGEST_HIT = 30
 _NEARBY = 10
+_TITLED_TEXT = "iif(id = thread, coalesce(thread_title || ' ', ''), '') || text"
 _READ_CHARACTERS = 2000
 _USUAL_CHARACTERS = 600
 _UNRELATED = 0.25
@@ -72,7 +73,7 @@ def examine(
     located = {key: place for key in passages if (place := _locate(database, key))}
     places = located.values()
     wanted = as_json({key for place in places for key in (*place.shown, *place.nearby)})
-    texts = dict(database.execute(f"SELECT key, text FROM messages WHERE key {IN_LIST}", (wanted,)))
+    texts = dict(database.execute(f"SELECT key, {_TITLED_TEXT} FROM messages WHERE key {IN_LIST}", (wanted,)))
     words = _Words(
         texts, query, rarities, {key for place in places for key in (*place.members, *place.nearby)}
     )

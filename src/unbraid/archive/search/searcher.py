@@ -16,7 +16,7 @@ from unbraid.archive.search.words import Query
 from unbraid.archive.store.database import IN_LIST, Connection, as_json, scalar, setting
 from unbraid.archive.store.filters import Filters
 from unbraid.archive.store.rows import select_rows
-from unbraid.core.arrays import Floats
+from unbraid.core.arrays import Floats, Ints
 from unbraid.encoders.fetching import EncoderUnavailableError
 from unbraid.encoders.spec import MINILM, EncoderSpec
 from unbraid.text.words import encoder_text
@@ -47,7 +47,7 @@ class Searcher:
         size = (scalar(database, "SELECT max(key) FROM passages") or 0) + 1
         by_words, rarities = retrieving.word_scores(database, query, size)
         scores, meaning = _ROUGH_WORDS * by_words, None
-        if found := self._meaning(database, query, size):
+        if found := self._meaning(database, query, size, keys):
             meaning, similarities = found
             scores += similarities
         if not query.required:
@@ -75,7 +75,9 @@ class Searcher:
                     ceiling = min(ceiling, score)
                     yield candidate, ceiling
 
-    def _meaning(self, database: Connection, query: Query, size: int) -> tuple[Meaning, Floats] | None:
+    def _meaning(
+        self, database: Connection, query: Query, size: int, among: Ints | None
+    ) -> tuple[Meaning, Floats] | None:
         """The query's vector, and its cosine with each passage; None where words must do alone."""
         stored = setting(database, "encoder")
         if stored is None or not query.terms:
@@ -96,7 +98,7 @@ class Searcher:
             index = self._index = self._index.caught_up(database)
         (vector,) = encoder.encode([encoder_text(query.text.replace('"', ""))])
         meaning = index.meaning(vector)
-        return (meaning, index.similarities(vector, size)) if meaning else None
+        return (meaning, index.similarities(vector, size, among)) if meaning else None
 
 
 def _hit(database: Connection, candidate: scoring.Candidate, score: float) -> Hit:

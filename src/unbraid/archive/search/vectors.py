@@ -1,14 +1,17 @@
-"""Sentence vectors: a byte a number on disk, and the passages' own as one matrix in memory."""
+"""Sentence vectors: a byte a number, on disk and in memory, searched by brute force."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unbraid.archive.store.database import IN_LIST, Connection, as_json, scalar, setting
 from unbraid.core.arrays import Floats, Ints
 
-_BLOCK = 16_384
+_BLOCK = 512
+"""So many vectors, as floats, stay in the processor's cache. That beats keeping them all as floats."""
 _SAMPLE = 5000
 
 
@@ -20,9 +23,12 @@ def pack(vectors: Floats) -> list[bytes | None]:
 
 
 def unpack(packed: Sequence[bytes]) -> Floats:
-    vectors = np.frombuffer(b"".join(packed), dtype=np.int8).reshape(len(packed), -1).astype(np.float32)
-    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-    return vectors
+    vectors = _as_matrix(packed).astype(np.float32)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def _as_matrix(packed: Sequence[bytes]) -> NDArray[np.int8]:
+    return np.frombuffer(b"".join(packed), dtype=np.int8).reshape(len(packed), -1)
 
 
 def pooling_weights(texts: Sequence[str]) -> Floats:
@@ -44,43 +50,54 @@ class Meaning:
         return whitened[:-1] @ whitened[-1]
 
 
+class _Block(NamedTuple):
+    keys: Ints
+    vectors: NDArray[np.int8]
+    lengths: Floats
+
+    @classmethod
+    def of(cls, rows: Sequence[tuple[int, bytes]]) -> "_Block":
+        vectors = _as_matrix([row[1] for row in rows])
+        lengths = np.linalg.norm(vectors.astype(np.float32), axis=1)
+        return cls(np.array([row[0] for row in rows], dtype=np.int64), vectors, lengths)
+
+
 @dataclass(frozen=True)
 class VectorIndex:
-    """Blocks of passages' vectors. Passages never change, so catching up means reading the new ones."""
+    """The passages' vectors. Passages never change, so catching up means reading the new ones."""
 
     revision: int = -1
     encoder: object = None
-    keys: tuple[Ints, ...] = ()
-    blocks: tuple[Floats, ...] = ()
+    blocks: tuple[_Block, ...] = ()
     spread: tuple[Floats, Floats] | None = None
 
     def caught_up(self, database: Connection) -> "VectorIndex":
         revision, encoder = setting(database, "revision"), setting(database, "encoder")
         if revision <= self.revision and encoder == self.encoder:
             return self
-        keys, blocks = list(self.keys), list(self.blocks)
-        many_replaced = sum(map(len, keys)) > 1.1 * scalar(database, "SELECT count(*) FROM passages")
+        blocks = list(self.blocks[:-1])  # The last may have room.
+        many_replaced = len(blocks) * _BLOCK > 1.1 * scalar(database, "SELECT count(*) FROM passages")
         if many_replaced or encoder != self.encoder:
-            keys, blocks = [], []
-        elif keys and len(keys[-1]) < _BLOCK:
-            del keys[-1], blocks[-1]
+            blocks = []
         # A large archive's spread hardly moves.
-        spread = self.spread if len(keys) > 1 else _spread(database)
+        spread = self.spread if len(blocks) * _BLOCK > _SAMPLE else _spread(database)
         query = "SELECT key, vector FROM passage_vectors WHERE key > ? ORDER BY key"
-        cursor = database.execute(query, (int(keys[-1][-1]) if keys else 0,))
+        cursor = database.execute(query, (int(blocks[-1].keys[-1]) if blocks else 0,))
         while rows := cursor.fetchmany(_BLOCK):
-            keys.append(np.array([row[0] for row in rows], dtype=np.int64))
-            blocks.append(unpack([row[1] for row in rows]))
-        return VectorIndex(revision, encoder, tuple(keys), tuple(blocks), spread)
+            blocks.append(_Block.of(rows))
+        return VectorIndex(revision, encoder, tuple(blocks), spread)
 
     def meaning(self, query: Floats) -> Meaning | None:
         return Meaning(query, *self.spread) if self.spread else None
 
-    def similarities(self, query: Floats, size: int) -> Floats:
-        """Indexed by key, up to `size`; 0 where there is no vector."""
-        scores = np.zeros(max(size, int(self.keys[-1][-1]) + 1 if self.keys else 0), dtype=np.float32)
-        for keys, block in zip(self.keys, self.blocks, strict=True):
-            scores[keys] = block @ query
+    def similarities(self, query: Floats, size: int, among: Ints | None) -> Floats:
+        """Indexed by key, up to `size`; 0 where there is no vector, or none was asked for."""
+        scores = np.zeros(max(size, int(self.blocks[-1].keys[-1]) + 1 if self.blocks else 0), np.float32)
+        wanted = np.zeros(len(scores), dtype=bool)
+        wanted[slice(None) if among is None else among] = True
+        for keys, vectors, lengths in self.blocks:
+            rows = slice(None) if among is None else np.flatnonzero(wanted[keys])
+            scores[keys[rows]] = vectors[rows].astype(np.float32) @ query / lengths[rows]
         return scores[:size]
 
 

@@ -16,6 +16,7 @@ from unbraid.formats.archive_file import APPLICATION_ID, SCHEMA_VERSION, connect
 Connection = sqlite3.Connection
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Takes `as_json` of any number of values."""
+_OTHER_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".txt", ".html", ".parquet", ".zip")
 
 
 class NotFoundError(UnbraidError):
@@ -67,6 +68,7 @@ class Database:
             except IndexError:
                 database = connect(self.path)
                 database.execute("PRAGMA cache_size = -32000")
+                database.execute(f"PRAGMA journal_size_limit = {1 << 26}")
                 database.execute("PRAGMA secure_delete = FAST")
             try:
                 database.execute(begin)
@@ -81,6 +83,8 @@ def create(path: Path) -> None:
     """An empty archive, where there is no file or an empty one."""
     if path.is_dir() or (path.exists() and path.stat().st_size):
         raise InputError(f"{path} exists and is not an archive. Name a new file with -o.")
+    if path.suffix.lower() in _OTHER_SUFFIXES:
+        raise InputError(f"{path}: an archive is a SQLite file, not {path.suffix}. Name it like chat.db.")
     schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
     marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};"
     with _explained(path), closing(sqlite3.connect(":memory:")) as database:

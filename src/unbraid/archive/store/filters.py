@@ -1,5 +1,6 @@
 """What a reader may narrow a list or a search to, as SQL."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
@@ -10,12 +11,12 @@ from unbraid.core.errors import InputError
 from unbraid.formats.dates.times import dated, instant
 from unbraid.formats.inputs.selection import date_bound, date_span
 
-_DAY = 86_400
+_ANY_ZONE = 14 * 3600
 
 
 @dataclass(frozen=True)
 class Filters:
-    channel: str | None = None
+    channel: str | Sequence[str] | None = None
     person: str | None = None
     since: str | date | None = None
     until: str | date | None = None
@@ -27,17 +28,15 @@ class Filters:
             conditions.add(
                 "(channel, id) IN (SELECT channel, thread FROM passage_speakers "
                 "JOIN passages ON key = passage WHERE folded = ?)",
-                _known_person(database, self.person),
+                known_person(database, self.person),
             )
         if self.open_requests:
             conditions.add("(channel, id) IN (SELECT channel, thread FROM requests WHERE status = 'open')")
         return conditions
 
     def on_passages(self, database: Connection) -> "Conditions":
+        """All but the person, who has an index to themselves."""
         conditions = self._common(database, "first_", "last_")
-        if self.person is not None:
-            query = "key IN (SELECT passage FROM passage_speakers WHERE folded = ?)"
-            conditions.add(query, _known_person(database, self.person))
         if self.open_requests:
             conditions.add(
                 "(channel, thread) IN (SELECT channel, thread FROM requests WHERE status = 'open')"
@@ -49,7 +48,7 @@ class Filters:
         conditions = self._common(database, "", "")
         if self.person is not None:
             query = "SELECT DISTINCT speaker FROM passage_speakers WHERE folded = ?"
-            spellings = column(database, query, _known_person(database, self.person))
+            spellings = column(database, query, known_person(database, self.person))
             speaker = (
                 "SELECT speaker FROM messages AS said WHERE said.id = this.id AND said.channel = this.channel"
             )
@@ -73,7 +72,8 @@ class Filters:
     def _common(self, database: Connection, first: str, last: str) -> "Conditions":
         conditions = Conditions()
         if self.channel is not None:
-            names = find_channels(database, self.channel)
+            wanted = [self.channel] if isinstance(self.channel, str) else self.channel
+            names = [name for each in wanted for name in find_channels(database, each)]
             conditions.add(f"channel IN ({', '.join('?' * len(names))})", *names)
         since, until = self.dates(database)
         moments = [instant(bound.isoformat()) if bound else None for bound in (since, until)]
@@ -81,12 +81,12 @@ class Filters:
             raise InputError("--since is later than --until. Swap them.")
         # A bound with no zone is compared with the clock as written, as it is for an export.
         if since and moments[0] is not None:
-            conditions.add(f"{last}instant >= ?", moments[0] - (0 if since.tzinfo else _DAY))
+            conditions.add(f"{last}instant >= ?", moments[0] - (0 if since.tzinfo else _ANY_ZONE))
             if not since.tzinfo:
                 written = since.isoformat(timespec="seconds").removesuffix(":00").removesuffix("T00:00")
                 conditions.add(f"{last}time >= ?", written)
         if until and moments[1] is not None:
-            conditions.add(f"{first}instant <= ?", moments[1] + (0 if until.tzinfo else _DAY))
+            conditions.add(f"{first}instant <= ?", moments[1] + (0 if until.tzinfo else _ANY_ZONE))
             if not until.tzinfo:
                 conditions.add(f"substr({first}time, 1, 19) <= ?", until.isoformat(timespec="seconds"))
         return conditions
@@ -112,7 +112,7 @@ def folded_name(name: str) -> str:
     return name.strip().removeprefix("@").casefold()
 
 
-def _known_person(database: Connection, name: str) -> str:
+def known_person(database: Connection, name: str) -> str:
     folded = folded_name(name)
     if scalar(database, "SELECT 1 FROM passage_speakers WHERE folded = ?", folded):
         return folded

@@ -127,6 +127,7 @@ CREATE TABLE passages (
     last_instant REAL
 );
 CREATE INDEX passages_by_thread ON passages (channel, thread);
+CREATE INDEX passages_by_date ON passages (last_instant, last_time, first_instant, first_time);
 CREATE TABLE passage_vectors (key INTEGER PRIMARY KEY, vector BLOB NOT NULL);
 CREATE TABLE passage_speakers (
     passage INTEGER NOT NULL,
