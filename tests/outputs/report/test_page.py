@@ -92,6 +92,8 @@ def test_filters_narrow_the_stream_and_the_overview(visit, either):
     page = visit(either, "stream?person=hal")
     expect(page.locator(".line .name")).to_have_text(["fay", "gus", "hal", "fay"])
     visit(either, "overview")
+    page.select_option("#last", "range")
+    expect(page.locator("#to")).to_have_value("2025-03-20")
     page.click(".bars a >> nth=1")
     expect(page.locator("#from")).to_have_value("2025-03-05")
     expect(page.locator(".thread")).to_have_count(1)

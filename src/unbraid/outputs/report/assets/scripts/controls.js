@@ -3,11 +3,12 @@
 import { currentState, go, linked, NO_PLACE, toMessage } from "./address.js";
 import { byId, counted, facts } from "./parts/elements.js";
 import { settings } from "./settings.js";
-import { datedSpan, dayOf, timeSpan } from "./text/times.js";
+import { DAY, datedSpan, dayOf, secondsOf, timeAt, timeSpan } from "./text/times.js";
 
 const TYPING_PAUSE = 180;
 const LONG_MENU = 500;
 const RANGE = "range";
+const FIRST_RANGE = 30 * DAY;
 const NO_FILTERS = { q: "", channel: "", person: "", last: "", from: "", to: "", open: "" };
 
 const input = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (byId(id));
@@ -32,7 +33,8 @@ export class Controls {
     byId("open").onchange = () => go({ open: input("open").checked ? "1" : "" });
     byId("last").onchange = () => {
       const last = menu("last").value;
-      const [from, to] = this.dates.map(dayOf);
+      const [first, end] = this.dates.map(secondsOf);
+      const [from, to] = [Math.max(first, end - FIRST_RANGE), end].map((second) => dayOf(timeAt(second)));
       go(last === RANGE ? { last: "", from, to } : { last, from: "", to: "" });
     };
     byId("clear").onclick = () => {
