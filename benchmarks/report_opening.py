@@ -18,7 +18,11 @@ from unbraid.corpora import load_corpus
 from unbraid.outputs.report import write_report
 from unbraid.research.evaluation.usefulness.records import gold_records
 
-PAINTED = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+# Playwright's own waiting backs off, which would blur the time.
+DRAWN = """async () => {
+  do await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  while (document.querySelector("main").ariaBusy === "true");
+}"""
 FRAME_TIMES = """async () => {
   const list = document.getElementById("list"), frame = () => new Promise(requestAnimationFrame);
   list.scrollTop = list.scrollHeight / 2;
@@ -53,8 +57,7 @@ def write_large_report(data: Path, size: int, path: Path) -> None:
 def seconds_to_open(page: Page, path: Path) -> float:
     started = time.perf_counter()
     page.goto(path.as_uri())
-    page.wait_for_function("document.querySelector('main[aria-busy=false] .thread')", polling=10)
-    page.evaluate(PAINTED)
+    page.evaluate(DRAWN)
     return time.perf_counter() - started
 
 

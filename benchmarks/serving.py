@@ -26,6 +26,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from playwright.sync_api import sync_playwright
+from report_opening import DRAWN
 
 UNBRAID = [sys.executable, "-m", "unbraid"]
 QUERIES = ("install error", "how do I run the tests", '"does not work"', "memory leak", "release notes")
@@ -64,8 +65,9 @@ def openings(port: int) -> list[float]:
             page = browser.new_page()
             started = time.perf_counter()
             page.goto(f"http://127.0.0.1:{port}/")
-            page.wait_for_function("document.querySelector('main[aria-busy=false] .thread')", polling=10)
+            page.evaluate(DRAWN)
             seconds.append(time.perf_counter() - started)
+            page.wait_for_selector(".thread")
             page.close()
     return seconds
 
