@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from unbraid.answers.digest.making import make_digest as make_digest
     from unbraid.answers.requests.finding import Question as Question
     from unbraid.answers.requests.finding import find_questions as find_questions
+    from unbraid.answers.requests.pairs import Pair as Pair
+    from unbraid.answers.requests.pairs import find_pairs as find_pairs
     from unbraid.answers.threads import Thread as Thread
     from unbraid.answers.threads import Topic as Topic
     from unbraid.api.adapting import adapt as adapt
@@ -59,6 +61,7 @@ _EXPORTS = {
     "InputError": "unbraid.core.errors",
     "Message": "unbraid.core.message",
     "ModelError": "unbraid.core.errors",
+    "Pair": "unbraid.answers.requests.pairs",
     "Question": "unbraid.answers.requests.finding",
     "Thread": "unbraid.answers.threads",
     "Topic": "unbraid.answers.threads",
@@ -72,6 +75,7 @@ _EXPORTS = {
     "load": "unbraid.api.analysis",
     "load_model": "unbraid.models.loading",
     "check": "unbraid.api.checking",
+    "find_pairs": "unbraid.answers.requests.pairs",
     "find_questions": "unbraid.answers.requests.finding",
     "make_chunks": "unbraid.answers.chunks.chunking",
     "make_digest": "unbraid.answers.digest.making",

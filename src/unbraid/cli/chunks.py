@@ -22,6 +22,10 @@ def chunks(
         Path | None,
         Option(metavar="FILE", help="The tokenizer.json that counts them. By default all-MiniLM-L6-v2's."),
     ] = None,
+    small_talk: Annotated[
+        str,
+        Option(metavar="WHAT", help="For threads that say nothing: merge a day's, drop them, or keep each."),
+    ] = "merge",
     to: Annotated[
         str | None, Option(metavar="FORM", help="jsonl, the only form, whatever the suffix of -o.")
     ] = None,
@@ -32,5 +36,7 @@ def chunks(
 
     choose_form(to, output, ("jsonl",))
     with analyzed(inputs, models, output) as records, open_output(output) as file:
-        for chunk in make_chunks(records, max_chars=max_chars, max_tokens=max_tokens, tokenizer=tokenizer):
+        for chunk in make_chunks(
+            records, max_chars=max_chars, max_tokens=max_tokens, tokenizer=tokenizer, small_talk=small_talk
+        ):
             file.write(json_line({**asdict(chunk), "version": VERSION}))

@@ -40,6 +40,7 @@ COMMANDS = {
     ],
     "For programs": [
         "chunks",
+        "pairs",
         "convert",
         "follow",
     ],

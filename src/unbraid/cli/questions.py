@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from unbraid.cli.options import Inputs, ModelOptions, Output
+from unbraid.cli.options import Bots, Inputs, ModelOptions, Output, Staff
 from unbraid.cli.running import analyzed
 from unbraid.core.files import open_output
 from unbraid.outputs.forms import choose_form
@@ -24,6 +24,8 @@ def questions(
             metavar="MINUTES", min=0, help="A question this close to the log's end is too recent to tell."
         ),
     ] = 15,
+    bot: Bots = None,
+    staff: Staff = None,
 ) -> None:
     """List the requests for help that got no answer."""
     from unbraid.answers.requests.finding import find_questions
@@ -33,7 +35,8 @@ def questions(
     form = choose_form(to, output, ("text", "jsonl", "csv"))
     statuses = tuple(HEADINGS) if everything else ("open", "too-recent")
     with analyzed(inputs, models, output) as records, open_output(output) as file:
-        found = find_questions(records, wait_minutes=wait)
+        judges = models.settings().load().models
+        found = find_questions(records, wait_minutes=wait, model=judges, bots=bot or (), staff=staff or ())
         rows = (as_row(question) for question in found if question.status in statuses)
         if form == "text":
             write_text(found, file, statuses)

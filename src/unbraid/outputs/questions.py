@@ -6,12 +6,15 @@ from typing import Any, TextIO
 
 from unbraid.answers.requests.finding import Question
 from unbraid.answers.titles import shorten
+from unbraid.models.heads.requests.scene import titled_text
+from unbraid.outputs.amounts import duration
 from unbraid.text.escaping import for_terminal_line
 
 VERSION = 1
 FIELDS = (
     *("status", "confidence", "channel", "id", "thread", "speaker", "time", "text", "permalink", "replies"),
-    *("answer_id", "answer_speaker", "answer_time", "answer_text", "seconds_to_answer", "version"),
+    *("answer_id", "answer_speaker", "answer_time", "answer_text", "seconds_to_answer"),
+    *("thread_title", "confirmation_id", "version"),
 )
 HEADINGS = {
     "open": "Open",
@@ -24,8 +27,9 @@ HEADINGS = {
 def as_row(question: Question) -> dict[str, Any]:
     row = {}
     for name in FIELDS[:-1]:
-        if name.startswith("answer_"):
-            row[name] = getattr(question.answer, name.removeprefix("answer_"), None)
+        role, _, its_field = name.partition("_")
+        if role in ("answer", "confirmation"):
+            row[name] = getattr(getattr(question, role), its_field, None)
         else:
             row[name] = getattr(question if hasattr(question, name) else question.message, name)
     return {**row, "version": VERSION}
@@ -51,10 +55,12 @@ def _entry(question: Question) -> str:
         facts.append(f"{question.replies} {'reply' if question.replies == 1 else 'replies'}, no answer")
     if question.status in ("open", "answered"):
         facts.append(f"confidence {question.confidence:.0%}")
-    lines = ["  " + for_terminal_line(" · ".join(filter(None, facts))), _quoted(message.text)]
+    lines = ["  " + for_terminal_line(" · ".join(filter(None, facts))), _quoted(titled_text(message))]
     if answer:
         delay = "" if question.seconds_to_answer is None else f", {_delay(question.seconds_to_answer)}"
         lines.append(_quoted(f"→ {answer.speaker or 'answer'}{delay}: {answer.text}"))
+    elif question.confirmation:
+        lines.append(_quoted(f"→ {message.speaker or 'the asker'}: {question.confirmation.text}"))
     if message.permalink:
         lines.append("    " + for_terminal_line(message.permalink))
     return "\n".join(lines)
@@ -66,7 +72,4 @@ def _quoted(text: str) -> str:
 
 
 def _delay(seconds: float) -> str:
-    for unit, length, below in (("min", 60, 120), ("h", 3600, 48)):
-        if 1 <= seconds / length < below:
-            return f"after {seconds / length:.0f} {unit}"
-    return "within a minute" if seconds < 60 else f"after {seconds / 86400:.0f} days"
+    return "within a minute" if seconds < 60 else f"after {duration(seconds)}"

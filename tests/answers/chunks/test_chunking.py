@@ -81,12 +81,13 @@ def test_a_longer_real_log_keeps_the_ids(corpora):
 
 def test_chunks_stream_and_a_revived_thread_still_quotes_its_opening(monkeypatch):
     monkeypatch.setattr(chunking, "QUIET", 5)
-    lines = [("ann", "the backup job fails", None), *[("bo", "noise", None)] * 20, ("cy", "fixed now", 0)]
+    lines = [("ann", "the backup job fails", None), *[("bo", "noise", None)] * 400, ("cy", "fixed now", 0)]
     records = iter(chat(*lines))
     chunks = unbraid.make_chunks(records)
     assert next(chunks).messages == ("0",)
     assert records.__length_hint__() > 10
-    assert list(chunks)[-1].text.startswith("(continues: ann: the backup job fails)")
+    (revived,) = (chunk for chunk in chunks if chunk.thread == "0")
+    assert revived.text.startswith("(continues: ann: the backup job fails)")
 
 
 def test_channels_with_the_same_message_ids_stay_apart():

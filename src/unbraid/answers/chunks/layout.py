@@ -1,8 +1,10 @@
 """The text of a chunk, and where a run of messages is cut so that each part fits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from unbraid.answers.chunks.answering import Line
 from unbraid.answers.chunks.limits import Limit, longest
 from unbraid.answers.titles import shorten
 from unbraid.core.errors import UnbraidError
@@ -21,37 +23,68 @@ class Passage:
     """Which piece it is of a message too long for one chunk."""
 
 
-def transcript(messages: Sequence[Message]) -> str:
-    """A line for each message. The date is written where it changes."""
+def transcript(messages: Sequence[Message], notes: Mapping[str, str] | None = None) -> str:
+    """A line for each message, after its note if it has one. The date is written where it changes."""
     lines, today = [], None
     for message in messages:
-        lines.append(_label(message, today) + _body(message))
+        lines.append((notes or {}).get(message.id, "") + _label(message, today) + _body(message))
         today = (message.time or "")[:10] or today
     return "\n".join(lines)
 
 
-def cut(messages: Sequence[AnalyzedMessage], limit: Limit, opening: str, resumed: bool) -> Iterator[Passage]:
+def quoted(message: Message) -> str:
+    return shorten(f"{message.speaker}: {message.text}" if message.speaker else message.text, 300)
+
+
+def cut(lines: Sequence[Line], limit: Limit, opening: str, resumed: bool) -> Iterator[Passage]:
     """Passages that fit. Each but the thread's very first begins by quoting its `opening`."""
-    quotation = _quotation(opening, limit)
+    quotation = _quotation("continues", opening, limit) if opening else ""
     start = 0
-    while start < len(messages):
+    while start < len(lines):
         heading = quotation if resumed or start else ""
-        count = _count_fitting(messages, start, heading, limit)
+        write = partial(_text, lines, start, heading, opening, limit)
+        count = _count_fitting(write, len(lines) - start, limit)
         if count == 0:
-            yield from _pieces(messages[start], heading, quotation, limit)
-            start += 1
-            continue
-        stop = start + count
-        if stop < len(messages):
-            topic_starts = (i for i in range(stop, start, -1) if messages[i].topic != messages[i - 1].topic)
-            stop = next(topic_starts, stop)
-        yield Passage(heading + transcript(messages[start:stop]), messages[start:stop])
-        start = stop
+            message, _, request = lines[start]
+            asked = _quotation("in answer to", quoted(request), limit) if request else ""
+            yield from _pieces(message, asked or heading, asked or quotation, limit)
+        else:
+            count = _best_cut(lines[start:], count)
+            yield Passage(write(count), [line.message for line in lines[start : start + count]])
+        start += max(count, 1)
 
 
-def _count_fitting(messages: Sequence[Message], start: int, heading: str, limit: Limit) -> int:
-    return longest(
-        lambda count: limit.fits(heading + transcript(messages[start : start + count])), len(messages) - start
+def _count_fitting(write: Callable[[int], str], most: int, limit: Limit) -> int:
+    return longest(lambda count: limit.fits(write(count)), most)
+
+
+def _text(lines: Sequence[Line], start: int, heading: str, opening: str, limit: Limit, count: int) -> str:
+    """An answer whose request is elsewhere comes after a quotation of it."""
+    shown, notes = {opening} if heading else set(), {}
+    for message, is_request, request in lines[start : start + count]:
+        if is_request:
+            shown.add(quoted(message))
+        if request and quoted(request) not in shown:
+            shown.add(quoted(request))
+            notes[message.id] = _quotation("in answer to", quoted(request), limit)
+    return heading + transcript([line.message for line in lines[start : start + count]], notes)
+
+
+def _best_cut(lines: Sequence[Line], most: int) -> int:
+    """The last place that parts no request from its first answer; of those, the last between topics."""
+    if most == len(lines):
+        return most
+    asked_at = {line.message.id: at for at, line in enumerate(lines[:most]) if line.is_request}
+    places = set(range(1, most + 1))
+    # An answer further on than this could not share a chunk with its request anyway.
+    for at, line in enumerate(lines[: 2 * most]):
+        if line.answers and line.answers.id in asked_at:
+            asked = asked_at.pop(line.answers.id)
+            if at - asked < most:
+                places -= set(range(asked + 1, at + 1))
+    return max(
+        places or range(1, most + 1),
+        key=lambda at: (lines[at].message.topic != lines[at - 1].message.topic, at),
     )
 
 
@@ -85,8 +118,8 @@ def _next_piece(prefix: str, body: str, start: int, limit: Limit) -> str:
     return text
 
 
-def _quotation(opening: str, limit: Limit) -> str:
-    options = (f"(continues: {shorten(opening, length)})\n" for length in _OPENING_LENGTHS)
+def _quotation(lead: str, text: str, limit: Limit) -> str:
+    options = (f"({lead}: {shorten(text, length)})\n" for length in _OPENING_LENGTHS)
     return next((option for option in options if limit.fits(option, _OPENING_SHARE)), "")
 
 

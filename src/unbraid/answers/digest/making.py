@@ -54,7 +54,7 @@ def make_digest(
     roles, heads = Roles(bots, staff), choose_heads(model)
     chat = _Timeline(list(roles.with_bots(messages)), since, until)
     if questions is None:
-        questions = find_questions(chat.records)
+        questions = find_questions(chat.records, model=heads)
     chat.add_questions(question for question in questions if not roles.is_staff(question.message))
 
     period, bursts = chat.period, Bursts(chat.records)

@@ -12,7 +12,7 @@ When = str | date | None
 
 HISTORY = timedelta(weeks=11)
 """How far before the period the trend and the recurring questions look."""
-_SPAN = re.compile(r"(\d{1,4}) ?(h|hours?|d|days?|w|weeks?)")
+_SPAN = re.compile(r"([1-9]\d{0,3}) ?(h|hours?|d|days?|w|weeks?)")
 _UNITS = {"h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=1)}
 _STEPS = tuple(timedelta(hours=hours) for hours in (1, 6, 24, 7 * 24, 28 * 24, 364 * 24))
 _MOST_STEPS = 42

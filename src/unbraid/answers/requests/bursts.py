@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from unbraid.answers.requests.roles import is_person
 from unbraid.core.clock import seconds
 from unbraid.core.message import AnalyzedMessage
+from unbraid.models.heads.requests.scene import titled_text
 
 _LONGEST_PAUSE = 300
 _MOST_MESSAGES = 4
@@ -30,7 +31,7 @@ class Bursts:
 
     def text(self, message: AnalyzedMessage) -> str:
         """Its text, and how its writer went on."""
-        return "\n".join(each.text for each in (message, *_follow(self._after, message)))
+        return "\n".join(titled_text(each) for each in (message, *_follow(self._after, message)))
 
 
 def _continues(message: AnalyzedMessage, last: AnalyzedMessage) -> bool:

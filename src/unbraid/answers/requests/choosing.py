@@ -21,4 +21,4 @@ def choose_heads(model: Judge) -> Heads:
     if not named and (encoder := open_folder("default").encoder) and is_fetched(encoder):
         named = ["default"]
     loaded = (each if isinstance(each, Model) else load_model(each) for each in reversed(["lite", *named]))
-    return next(each for each in loaded if isinstance(each, Heads))
+    return next(each for each in loaded if isinstance(each, Heads) and "requests" in each.heads)

@@ -1,16 +1,17 @@
-"""Follow each request for help through its thread. Memory grows with the requests, not the messages."""
+"""Follow each request for help to its outcome. Memory grows with the requests, not the messages."""
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Literal
 
-from unbraid.answers.requests.silence import HORIZON, Signs, chance_of_silence, read_signs
-from unbraid.answers.requests.wording import is_answer, is_request, is_withdrawal
+from unbraid.answers.requests.choosing import Judge, choose_heads
+from unbraid.answers.requests.roles import Names, Roles, is_person
 from unbraid.core.clock import seconds
 from unbraid.core.message import AnalyzedMessage, Message
+from unbraid.models.heads.requests.judging import Verdict, judge_stream
+from unbraid.models.heads.requests.scene import person
 
 Status = Literal["open", "too-recent", "withdrawn", "answered"]
 
@@ -18,9 +19,11 @@ WAIT_MINUTES = 15.0
 _WAIT_MESSAGES = 40
 """A busy channel has moved on after this many messages, however few minutes they took."""
 _WAIT_MESSAGES_WITHOUT_TIMES = 5
-_DOUBTFUL = 0.3
-_ANSWER = "question-answer_pair"
-_QUESTIONS_BACK = ("clarification_question", "q-elab")
+_NEARLY_AS_LIKELY = 0.6
+"""The answer is the first reply whose probability is at least this share of the highest."""
+_SOMEONE_HELPED = 0.3
+"""Where the asker says that it is solved, this probability of an answer gives someone else the credit."""
+_REMEMBERED_REPLIES = 2000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,7 +34,7 @@ class Question:
     status: Status
     """`withdrawn`: the asker wrote "never mind", or solved it alone."""
     confidence: float
-    """With no reply, the probability that there truly is none; otherwise that of the reply's link."""
+    """The probability that it is a request, and has this status."""
     replies: int
     """How many messages other people wrote in reply, answers or not."""
     answer: AnalyzedMessage | None = None
@@ -41,170 +44,140 @@ class Question:
 
 
 def find_questions(
-    messages: Iterable[AnalyzedMessage], *, wait_minutes: float = WAIT_MINUTES
+    messages: Iterable[AnalyzedMessage],
+    *,
+    wait_minutes: float = WAIT_MINUTES,
+    model: Judge = None,
+    bots: Names = (),
+    staff: Names = (),
 ) -> list[Question]:
     """Every request for help among analysed messages, in the order asked.
 
-    One that is unanswered and less than `wait_minutes` older than the end of the log is `too-recent`.
+    Args:
+        messages: The records of whole channels, in order.
+        wait_minutes: An unanswered request this close to the end of the log is `too-recent`.
+        model: Whose heads judge. By default those of `default` if its encoder is on this machine, else those
+            of `lite`, which are quicker. They also stand in for a model that has none.
+        bots: Names or ids of speakers who never ask or answer, besides those that the export marks as bots.
+        staff: Names or ids of speakers whose questions are not requests.
     """
-    tracker = RequestTracker()
-    for message in messages:
-        tracker.add(message)
-    return tracker.questions(wait_minutes)
+    roles, heads, log = Roles(bots, staff), choose_heads(model).requests, _Log()
+    for verdict in judge_stream(log.noting(roles.with_bots(messages)), heads):
+        log.channels[verdict.message.channel].hear(verdict)
+    requests = (request for channel in log.channels.values() for request in channel.requests.values())
+    return [
+        request.question(heads.open_threshold, log.is_recent(request, wait_minutes))
+        for request in sorted(requests, key=lambda request: request.position)
+        if not roles.is_staff(request.message)
+    ]
 
 
 @dataclass(slots=True)
-class Request:
+class _Evidence:
+    """Of an answer, or of the asker's "solved"."""
+
+    absent: float = 1.0
+    """The probability that none of the messages so far is one."""
+    leaders: list[tuple[float, AnalyzedMessage]] = field(default_factory=list)
+    """Each message that was likelier than all before it."""
+
+    def add(self, chance: float, message: AnalyzedMessage) -> None:
+        self.absent *= 1 - chance
+        if not self.leaders or chance > self.leaders[-1][0]:
+            self.leaders.append((chance, message))
+
+    def first(self) -> AnalyzedMessage:
+        return next(
+            each for chance, each in self.leaders if chance >= _NEARLY_AS_LIKELY * self.leaders[-1][0]
+        )
+
+
+@dataclass(slots=True)
+class _Request:
     message: AnalyzedMessage
+    chance: float
     position: int
-    owns_thread: bool
-    """If not, only the messages that descend from it count as replies."""
+    """In the whole log."""
+    rank: int
+    """In its channel."""
     replies: int = 0
-    reply_confidence: float = 0.0
-    answer: AnalyzedMessage | None = None
-    withdrawn: bool = False
-    signs: Signs | None = None
+    answered: _Evidence = field(default_factory=_Evidence)
+    solved: _Evidence = field(default_factory=_Evidence)
 
-    def hear(self, message: AnalyzedMessage) -> None:
-        if same_person(message, self.message):
-            self.withdrawn |= self.answer is None and is_withdrawal(message.text)
-            return
-        self.replies += 1
-        self.reply_confidence = max(self.reply_confidence, _link_confidence(message))
-        better = self.answer is None or self._merit(message) > self._merit(self.answer)
-        if better and (message.kind == "media" or is_answer(message.text, self.message.speaker)):
-            self.answer = message
-
-    def _merit(self, message: AnalyzedMessage) -> tuple[bool, bool]:
-        direct = message.relation == _ANSWER and message.parent == self.message.id
-        return direct, message.relation not in _QUESTIONS_BACK
+    def question(self, open_threshold: float, is_recent: bool) -> Question:
+        answered, solved = 1 - self.answered.absent, 1 - self.solved.absent
+        status: Status = "too-recent" if is_recent else "open"
+        chance, answer, confirmation = (1 - answered) * (1 - solved), None, None
+        if chance <= open_threshold:
+            if answered >= min(solved, _SOMEONE_HELPED):
+                status, chance, answer = "answered", answered, self.answered.first()
+            else:
+                status, chance = "withdrawn", solved * (1 - answered)
+            confirmation = self.solved.first() if solved > 0.5 or answer is None else None
+        return Question(
+            message=self.message,
+            status=status,
+            confidence=round(self.chance * chance, 3),
+            replies=max(self.replies, int(answer is not None)),
+            answer=answer,
+            seconds_to_answer=_elapsed(self.message, answer),
+            confirmation=confirmation,
+        )
 
 
 @dataclass
 class _Channel:
     count: int = 0
     last_timed: AnalyzedMessage | None = None
-    recent: deque[AnalyzedMessage] = field(default_factory=lambda: deque(maxlen=HORIZON))
-    watched: deque[Request] = field(default_factory=deque)
-    """The requests that fewer than `HORIZON` messages have followed."""
-    by_thread: dict[str, Request] = field(default_factory=dict)
-    by_message: dict[str, Request] = field(default_factory=dict)
-    """The requests themselves, and what descends from an unanswered one that does not own its thread."""
+    unheard: deque[int] = field(default_factory=deque)
+    """The positions of the messages whose verdicts are still to come."""
+    requests: dict[str, _Request] = field(default_factory=dict)
+    descends_from: dict[str, _Request] = field(default_factory=dict)
+    """For the latest replies, the nearest request among their ancestors."""
 
-    def add(self, message: AnalyzedMessage) -> Request | None:
-        """The request that `message` makes, if it makes a new one."""
+    def hear(self, verdict: Verdict) -> None:
+        message, position = verdict.message, self.unheard.popleft()
         self.count += 1
-        self.recent.append(message)
-        if message.time:
-            self.last_timed = message
-        if self.watched and self.count - self.watched[0].position == HORIZON:
-            self.read_signs(self.watched.popleft())
-        if message.kind in ("system", "bot", "deleted"):
-            return None
-
-        earlier = self.by_message.get(message.parent or "") or self.by_thread.get(message.thread)
-        if earlier is not None and not _asks_anew(message, earlier):
-            earlier.hear(message)
-            if earlier.answer is None and not earlier.owns_thread:
-                self.by_message[message.id] = earlier
-            return None
-        owns_thread = earlier is None and not message.single_thread and self._takes_initiative(message)
-        if not ((owns_thread or _is_loosely_linked(message)) and is_request(message.text)):
-            return None
-        request = Request(message, self.count, owns_thread)
-        self.watched.append(request)
-        self.by_message[message.id] = request
-        if owns_thread:
-            self.by_thread[message.thread] = request
-        return request
-
-    def read_signs(self, request: Request) -> None:
-        if not request.replies:
-            skipped = len(self.recent) - (self.count - request.position)
-            request.signs = read_signs(request.message, list(islice(self.recent, skipped, None)))
-
-    def _takes_initiative(self, message: AnalyzedMessage) -> bool:
-        """False for a question back to somebody else, such as a helper's "which version?"."""
-        if message.parent is None:
-            return True
-        others = (m for m in self.recent if m.thread == message.thread and m.kind not in ("system", "bot"))
-        opener = next(others)
-        return same_person(opener, message) and (opener is not message or message.source != "native")
+        for request, chance in verdict.answers:
+            self.requests[request.id].answered.add(chance, message)
+        for request, chance in verdict.solves:
+            self.requests[request.id].solved.add(chance, message)
+        if earlier := self.requests.get(message.parent or "") or self.descends_from.get(message.parent or ""):
+            is_own = person(message) == person(earlier.message) != ""
+            earlier.replies += is_person(message) and not (is_own or verdict.request)
+            self.descends_from[message.id] = earlier
+            if len(self.descends_from) > _REMEMBERED_REPLIES:
+                del self.descends_from[next(iter(self.descends_from))]
+        if verdict.request:
+            self.requests[message.id] = _Request(message, verdict.request, position, self.count)
 
 
-class RequestTracker:
-    """`find_questions` for a caller that has other uses for the same pass over the messages."""
-
+class _Log:
     def __init__(self) -> None:
-        self.requests: list[Request] = []
-        self._channels: dict[str, _Channel] = defaultdict(_Channel)
+        self.channels: dict[str, _Channel] = defaultdict(_Channel)
+        self._end: AnalyzedMessage | None = None
 
-    def add(self, message: AnalyzedMessage) -> None:
-        if request := self._channels[message.channel].add(message):
-            self.requests.append(request)
+    def noting(self, messages: Iterable[AnalyzedMessage]) -> Iterator[AnalyzedMessage]:
+        """The messages that are judged. Even a notice shows how long the log went on."""
+        for position, message in enumerate(messages):
+            channel = self.channels[message.channel]
+            if message.time:
+                channel.last_timed = message
+            if message.kind != "system":
+                channel.unheard.append(position)
+                yield message
+        for last in (channel.last_timed for channel in self.channels.values()):
+            if last and _is_dated(last) and (self._end is None or _elapsed(self._end, last)):
+                self._end = last
 
-    def questions(self, wait_minutes: float = WAIT_MINUTES) -> list[Question]:
-        """Call it once the log has ended."""
-        end = None
-        for channel in self._channels.values():
-            while channel.watched:
-                channel.read_signs(channel.watched.popleft())
-            if (last := channel.last_timed) and _is_dated(last) and (end is None or _elapsed(end, last)):
-                end = last
-        return [self._judge(request, end, wait_minutes) for request in self.requests]
-
-    def _judge(self, request: Request, end: Message | None, wait_minutes: float) -> Question:
-        message, answer = request.message, request.answer
-        confidence = chance_of_silence(request.signs) if request.signs else 1.0
-        if request.replies:
-            confidence = _link_confidence(answer) if answer else request.reply_confidence
-        status: Status = "open"
-        if answer:
-            status = "answered"
-        elif request.withdrawn:
-            status = "withdrawn"
-        elif self._is_recent(request, end, wait_minutes):
-            status = "too-recent"
-        return Question(
-            message=message,
-            status=status,
-            confidence=round(confidence, 3),
-            replies=request.replies,
-            answer=answer,
-            seconds_to_answer=_elapsed(message, answer) if answer else None,
-        )
-
-    def _is_recent(self, request: Request, end: Message | None, wait_minutes: float) -> bool:
-        channel = self._channels[request.message.channel]
-        followed_by = channel.count - request.position
+    def is_recent(self, request: _Request, wait_minutes: float) -> bool:
+        channel = self.channels[request.message.channel]
+        followed_by = channel.count - request.rank
         # A quiet channel was still being logged for as long as any other was.
-        waited = _elapsed(request.message, end if _is_dated(request.message) else channel.last_timed)
+        waited = _elapsed(request.message, self._end if _is_dated(request.message) else channel.last_timed)
         if waited is None:
             return wait_minutes > 0 and followed_by < _WAIT_MESSAGES_WITHOUT_TIMES
         return waited < wait_minutes * 60 and followed_by < _WAIT_MESSAGES * wait_minutes / WAIT_MINUTES
-
-
-def _is_loosely_linked(message: AnalyzedMessage) -> bool:
-    """Its link is doubtful, or it is in a single conversation, where even a new subject has a parent."""
-    return message.single_thread or _link_confidence(message) < _DOUBTFUL
-
-
-def _asks_anew(message: AnalyzedMessage, earlier: Request) -> bool:
-    if earlier.answer is None:
-        asks_back = message.single_thread and message.relation in _QUESTIONS_BACK
-        if asks_back or same_person(message, earlier.message):
-            return False
-    return _is_loosely_linked(message) and is_request(message.text)
-
-
-def same_person(one: Message, other: Message) -> bool:
-    # IRC adds an underscore to the nick of someone who reconnects.
-    names = [(m.speaker_id or m.speaker or "").casefold().rstrip("_") for m in (one, other)]
-    return one is other or (names[0] == names[1] != "")
-
-
-def _link_confidence(message: AnalyzedMessage) -> float:
-    return 1.0 if message.confidence is None or message.thread_root else message.confidence
 
 
 def _is_dated(message: Message) -> bool:

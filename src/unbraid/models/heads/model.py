@@ -18,6 +18,7 @@ from unbraid.models.base import Model, Task
 from unbraid.models.folder import Manifest, ModelFolder, write_model
 from unbraid.models.heads.features.chat import FEATURE_VERSION, Chat, Embed
 from unbraid.models.heads.relations.labelling import label_links
+from unbraid.models.heads.requests.judging import RequestHeads
 from unbraid.models.heads.schema import checked_heads
 from unbraid.models.heads.threads.linking import Extras, Linker
 from unbraid.models.heads.topics.segmenting import find_boundaries
@@ -112,6 +113,10 @@ class Heads(Model):
     @cached_property
     def parser(self) -> Linker:
         return self._open_linker("parser")
+
+    @cached_property
+    def requests(self) -> RequestHeads:
+        return RequestHeads(self.heads["requests"].settings, self.heads["requests"].files, self.vectors)
 
     @cached_property
     def _labeller(self) -> Graph:

@@ -32,11 +32,19 @@ class _Segmenter(TypedDict):
     chapter_threshold: NotRequired[_Factor]
 
 
+class _Requests(TypedDict):
+    asking_bias: float
+    closing_bias: float
+    request_threshold: _Factor
+    open_threshold: Annotated[float, Meta(gt=0, lt=1)]
+
+
 class _Heads(TypedDict, total=False):
     threads: _Linker
     parser: _Linker
     relations: _Labeller
     topics: _Segmenter
+    requests: _Requests
 
 
 def checked_heads(folder: ModelFolder) -> dict[str, dict[str, Any]]:

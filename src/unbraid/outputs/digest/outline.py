@@ -7,6 +7,7 @@ from datetime import datetime
 from unbraid.answers.digest.content import Conversation, Digest, Helper, Quote, Recurring, Totals, Waiting
 from unbraid.answers.titles import shorten
 from unbraid.outputs.amounts import counted, duration
+from unbraid.outputs.links import web_address
 
 _STATES = {"solved": "Solved", "answered": "Answered", "waiting": "No answer yet", "discussed": ""}
 _OUTCOMES = {"solved": "Solution", "answered": "Answer", "discussed": "Near the end"}
@@ -119,13 +120,17 @@ class _Entries:
         facts = self._facts(
             talk.opening, day(talk.opening.time), counted(len(talk.messages), "message"), people
         )
-        return Entry(talk.title, facts, _address(talk.opening), lines, _STATES[talk.state])
+        return Entry(talk.title, facts, web_address(talk.opening.permalink), lines, _STATES[talk.state])
 
     def waiting(self, waiting: Waiting) -> Entry:
         request = waiting.request
         waited = day(request.time) if waiting.seconds is None else f"waiting {duration(waiting.seconds)}"
         replies = f"{counted(waiting.replies, 'reply', 'replies')}, no answer" if waiting.replies else ""
-        return Entry(request.text, self._facts(request, request.speaker, waited, replies), _address(request))
+        return Entry(
+            request.text,
+            self._facts(request, request.speaker, waited, replies),
+            web_address(request.permalink),
+        )
 
     def _facts(self, quote: Quote, *facts: str | None) -> str:
         return _joined([quote.channel if self.several else "", *facts])
@@ -134,7 +139,7 @@ class _Entries:
 def _recurring(group: Recurring) -> Entry:
     others = [quote for quote in group.asked if quote != group.question][:2]
     lines = [
-        Line(f"Also {quote.speaker or 'asked'}", shorten(quote.text, 140), _address(quote))
+        Line(f"Also {quote.speaker or 'asked'}", shorten(quote.text, 140), web_address(quote.permalink))
         for quote in others
     ]
     if group.answer:
@@ -145,7 +150,9 @@ def _recurring(group: Recurring) -> Entry:
         " to ".join(dict.fromkeys((first, last))),
     ]
     badge = "Solved" if group.confirmed else "" if group.answer else "No answer yet"
-    return Entry(shorten(group.question.text, 200), _joined(facts), _address(group.question), lines, badge)
+    return Entry(
+        shorten(group.question.text, 200), _joined(facts), web_address(group.question.permalink), lines, badge
+    )
 
 
 def _helper(helper: Helper) -> Entry:
@@ -155,12 +162,7 @@ def _helper(helper: Helper) -> Entry:
 
 
 def _said(quote: Quote, role: str = "") -> Line:
-    return Line(", ".join(filter(None, (role, quote.speaker))), quote.text, _address(quote))
-
-
-def _address(quote: Quote) -> str | None:
-    """An export could hold a `javascript:` address."""
-    return quote.permalink if (quote.permalink or "").startswith(("https://", "http://")) else None
+    return Line(", ".join(filter(None, (role, quote.speaker))), quote.text, web_address(quote.permalink))
 
 
 def _joined(facts: Iterable[str | None]) -> str:

@@ -2,9 +2,9 @@
 
 import textwrap
 from collections.abc import Iterator
-from urllib.parse import quote
 
 from unbraid.outputs.digest.outline import Entry, Figure, Outline
+from unbraid.outputs.links import markdown_link
 from unbraid.text.escaping import for_markdown, for_terminal_line
 
 
@@ -61,13 +61,9 @@ def _wrapped(text: str, indent: int, bar: str = "") -> str:
 def _markdown_item(entry: Entry) -> str:
     facts = " · ".join(filter(None, (entry.badge and f"*{entry.badge}*", for_markdown(entry.facts))))
     quotes = [
-        "  > " + (f"{_linked(line.label, line.link)}: " if line.label else "") + for_markdown(line.text)
+        "  > " + (f"{markdown_link(line.label, line.link)}: " if line.label else "") + for_markdown(line.text)
         for line in entry.lines
     ]
     return "\n".join(
-        filter(None, [f"- **{_linked(entry.title, entry.link)}** · {facts}", "\n  >\n".join(quotes)])
+        filter(None, [f"- **{markdown_link(entry.title, entry.link)}** · {facts}", "\n  >\n".join(quotes)])
     )
-
-
-def _linked(text: str, link: str | None) -> str:
-    return f"[{for_markdown(text)}]({quote(link, safe=':/?#=&%@+,;~!')})" if link else for_markdown(text)

@@ -38,6 +38,7 @@ BENCHMARKS = {
     "chapters-zoom": "unbraid.research.evaluation.chapters:evaluate",
     "retrieval": "unbraid.research.evaluation.usefulness.retrieval:evaluate",
     "search": "unbraid.research.evaluation.usefulness.archive_search:evaluate",
+    "requests": "unbraid.research.evaluation.usefulness.requests:evaluate",
     "questions": "unbraid.research.evaluation.usefulness.questions:evaluate",
 }
 

@@ -15,6 +15,7 @@ from unbraid.models.loading import open_folder
 from unbraid.training.fitting.checkpoint import edition_of
 from unbraid.training.fitting.run import Run
 from unbraid.training.heads import parser, projection, relations
+from unbraid.training.heads.requests import trainer as requests
 from unbraid.training.heads.settings import EDITIONS
 from unbraid.training.heads.stage import Stage
 from unbraid.training.heads.threads import trainer as threads
@@ -26,6 +27,7 @@ _TRAINERS = {
     "relations": relations.train,
     "topics": topics.train,
     PROJECTION: projection.train,
+    "requests": requests.train,
 }
 _DESCRIPTIONS = {
     "default": "Small heads over a frozen all-MiniLM-L6-v2 in int8, which is downloaded on first use.",
@@ -79,6 +81,7 @@ def train(run: Run) -> ModelFolder:
         "parser": settings.parser_steps,
         "relations": settings.relation_steps,
         "topics": settings.topic_steps,
+        "requests": settings.request_steps,
     }
     for name, train_head in _TRAINERS.items():
         if name in wanted:

@@ -73,6 +73,9 @@ class HeadSettings:
     chapter_threshold: float = 0.2
     """The evidence that a new chapter of a meeting takes."""
 
+    request_steps: int = 400
+    """The request heads are trained only where `heads` names `requests`."""
+
 
 _LITE = HeadSettings(
     encoder=False,

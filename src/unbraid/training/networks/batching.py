@@ -8,7 +8,7 @@ from torch import Tensor
 
 Arrays = Mapping[str, np.ndarray]
 
-_ROW_REFERENCES = ("candidates", "own_turns", "relatives", "neighbours")
+_ROW_REFERENCES = ("candidates", "own_turns", "relatives", "neighbours", "roles")
 """Inputs that hold row numbers. The number just past the last row means "none"."""
 
 

@@ -4,7 +4,7 @@ import copy
 import inspect
 import io
 import warnings
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 import numpy as np
 import onnx
@@ -24,13 +24,23 @@ def sample_chat(uses_encoder: bool) -> Chat:
     )
 
 
-def export_graph(network: nn.Module, sample: Mapping[str, np.ndarray]) -> tuple[bytes, list[np.ndarray]]:
-    """The graph, for any number of messages, and its outputs on `sample`, which has its arguments by name."""
+def export_graph(
+    network: nn.Module, sample: Mapping[str, np.ndarray], apart: Container[str] = ()
+) -> tuple[bytes, list[np.ndarray]]:
+    """The graph, for any number of messages, and its outputs on `sample`, which has its arguments by name.
+
+    The arguments named in `apart` may have another number of rows than the rest.
+    """
     network = copy.deepcopy(network).cpu().eval()
     names = list(inspect.signature(network.forward).parameters)
     arguments = tuple(torch.as_tensor(sample[name]) for name in names)
     size = len(arguments[0])
-    axes = {name: {a: "n" for a, extent in enumerate(sample[name].shape) if extent == size} for name in names}
+    axes = {
+        name: {
+            a: "m" if name in apart else "n" for a, extent in enumerate(sample[name].shape) if extent == size
+        }
+        for name in names
+    }
     graph = io.BytesIO()
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")

@@ -9,10 +9,12 @@ from unbraid.encoders.runtime import Graph
 from unbraid.models.heads.features.chat import Chat
 from unbraid.models.heads.features.messages import wording_features
 from unbraid.models.heads.features.turns import squash
+from unbraid.models.heads.requests.wording import says_solved
 
 RELATIVES = 4
 """The parent, its parent, the first reply, and the message before in the thread."""
 LINK_FEATURES = 4 * RELATIVES + 6
+_ANSWER = "question-answer_pair"
 
 
 def relation_inputs(chat: Chat, parents: Ints) -> dict[str, np.ndarray]:
@@ -57,5 +59,11 @@ def relation_inputs(chat: Chat, parents: Ints) -> dict[str, np.ndarray]:
 
 
 def label_links(graph: Graph, labels: Sequence[str], chat: Chat, parents: Ints) -> list[str | None]:
-    best = graph(relation_inputs(chat, parents))[0].argmax(axis=1)
+    """Nobody answers their own message, unless they say that they solved it."""
+    scores = graph(relation_inputs(chat, parents))[0]
+    best = scores.argmax(axis=1)
+    for index in np.flatnonzero((parents >= 0) & (chat.speakers == chat.speakers[parents])):
+        if labels[best[index]] == _ANSWER and not says_solved(chat.texts[index]):
+            scores[index, best[index]] = -np.inf
+            best[index] = scores[index].argmax()
     return [labels[label] if parent >= 0 else None for label, parent in zip(best, parents, strict=True)]

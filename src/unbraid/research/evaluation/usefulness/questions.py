@@ -5,11 +5,13 @@ from functools import partial
 
 from scipy.stats import binomtest
 
-from unbraid.answers.requests.finding import find_questions, same_person
-from unbraid.answers.requests.wording import is_request
+from unbraid.answers.requests.finding import find_questions
 from unbraid.core.message import AnalyzedMessage
 from unbraid.corpora import irc, load_corpus
 from unbraid.corpora.labelled import TangledLog
+from unbraid.metrics.predicting import with_cached_vectors
+from unbraid.models.base import Model
+from unbraid.models.heads.requests.scene import person
 from unbraid.outputs.tables import Row, Score, Table
 from unbraid.research.evaluation.registry import Request
 from unbraid.research.evaluation.usefulness.records import gold_records, predicted_records
@@ -35,8 +37,8 @@ def evaluate(request: Request) -> list[Table]:
     wanted = [silent_questions(gold_records(log)) for log in logs]
     rows = []
     for name, model in request.load_models().items():
-        records = [predicted_records(model, log) for log in logs]
-        rows.append(Row(name, score(logs, [silent_questions(each) for each in records], wanted)))
+        listed = [silent_questions(predicted_records(model, log), with_cached_vectors(model)) for log in logs]
+        rows.append(Row(name, score(logs, listed, wanted)))
 
     wanted_on_dev = [silent_questions(gold_records(log)) for log in dev]
     for label, rule, sizes in (
@@ -48,15 +50,19 @@ def evaluate(request: Request) -> list[Table]:
     total = sum(len(_scored(log, positions)) for log, positions in zip(logs, wanted, strict=True))
     notes = [
         "Precision: the share of those listed from which no other person's message descends by gold links.",
-        f"Recall: the share of the {total} requests that the gold links leave without a reply.",
+        f"Recall: the share of the {total} requests that lite finds without a reply, given the gold links.",
         "The rules use no threads. Their sizes are those with the best F1 on dev.",
         irc.CREDIT,
     ]
     return [Table("questions", f"Questions without a reply, IRC {request.split}", COLUMNS, rows, notes)]
 
 
-def silent_questions(records: Sequence[AnalyzedMessage]) -> set[int]:
-    return {int(q.message.id) for q in find_questions(records) if q.status == "open" and not q.replies}
+def silent_questions(records: Sequence[AnalyzedMessage], model: Model | str = "lite") -> set[int]:
+    return {
+        int(q.message.id)
+        for q in find_questions(records, model=model)
+        if q.status == "open" and not q.replies
+    }
 
 
 def has_reply(log: TangledLog, question: int) -> bool:
@@ -65,7 +71,7 @@ def has_reply(log: TangledLog, question: int) -> bool:
     for position in range(question + 1, max(log.parents) + 1):
         if descendants.intersection(log.parents.get(position, ())):
             message = log.messages[position]
-            if message.kind not in ("system", "bot") and not same_person(message, log.messages[question]):
+            if message.kind not in ("system", "bot") and person(message) != person(log.messages[question]):
                 return True
             descendants.add(position)
     return False
@@ -107,7 +113,7 @@ def _best_size(
 
 
 def _by_rule(log: TangledLog, lines: int, by_name: bool) -> set[int]:
-    """The same test of wording, on messages to nobody from someone who is not already in a conversation."""
+    """A question mark, in a message to nobody from someone who is not already in a conversation."""
     listed: set[int] = set()
     start = max(min(log.parents) - lines, 0)
     messages = log.messages[start : max(log.parents) + 1]
@@ -115,7 +121,7 @@ def _by_rule(log: TangledLog, lines: int, by_name: bool) -> set[int]:
     people = [at for at, message in enumerate(messages) if message.kind not in ("system", "bot")]
     for at in people:
         asker = mentions.speakers[at]
-        if mentions.addressees[at] != NOBODY or not is_request(messages[at].text):
+        if mentions.addressees[at] != NOBODY or "?" not in messages[at].text:
             continue
         near = [other for other in people if abs(other - at) <= lines and mentions.speakers[other] != asker]
         heard = mentions.named[near, asker].any() if by_name else any(other > at for other in near)

@@ -1,16 +1,29 @@
-"""Whether an English message asks for help, and whether a reply gives any."""
+"""English wording that hints at a request, an answer or a solution. The request heads weigh it.
+
+Each pattern searches a message's sentences, in lower case and one a line. Stored models depend on every
+detail here: a change needs a new feature version.
+"""
 
 import re
 
-from unbraid.text.prose import content_words, prose, sentences
+TELLING_WORDS = frozenset(
+    """
+    able advice answer appreciate appreciated awesome bug check confused crash crashes curious docs error
+    errors example fail failed failing fails figured fix fixed found guide hint idk issue issues link missing
+    needs nvm perfect possible pr problems recommend recommendations review run set solved stuck suggestions
+    support trouble ty unable update version wonder worked wrong
+    """.split()  # noqa: SIM905
+)
+"""Beside the common words, these keep their identity in pairs of words."""
+SPELLINGS = {"u": "you", "ur": "your", "r": "are", "pls": "please", "plz": "please", "thx": "thanks"}
+SPELLINGS |= {"ty": "thanks", "anybody": "anyone", "somebody": "someone", "any1": "anyone", "ya": "yeah"}
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
+    return re.compile("|".join(patterns), re.MULTILINE)
 
 
 _SOMEONE = r"(?:any ?(?:one|body|1)|some ?(?:one|body|1))"
-_MARKED = re.compile(r"[?？؟][\s!?.)\"']*$")
 _UNMARKED_QUESTION = _any_of(
     r"\b(?:how|where) (?:do|does|can|could|would|should) (?:i|we|you|u|one)\b",
     r"^(?:how to|is there|are there|is it possible|can i|should i|do i need|what is the|what'?s the)\b",
@@ -72,33 +85,37 @@ _CHATTER = _any_of(
     r"^(?:\W|lol|ha(?:ha)++|heh|hm++|wow|ouch|ugh|oh|thanks|welcome|good luck|weird|odd|strange)*+$",
     r"\bjust ask\b|^(?:go ahead|ask away|shoot)\W*$|^welcome\b",
 )
-_SOLVED = _any_of(
+SOLVED = _any_of(
     r"\b(?:never ?mind|nvm)\b|^(?:i |ah,? )?(?:just )?(?:solved|fixed|sorted|found) it\b|^solved\b",
     r"^(?:i |ah,? )?(?:just )?(?:figured|worked) it out\b",
 )
-_LINK_OR_CODE = re.compile(r"https?://|```")
-
-
-def is_request(text: str) -> bool:
-    """It asks something with a subject, or reports the writer's own trouble."""
-    meant = [part for part in sentences(text) if not (_PRESENCE.search(part) or _RHETORICAL.search(part))]
-    if not any(map(content_words, meant)) and not (meant and _LINK_OR_CODE.search(text)):
-        return False
-    return any(_MARKED.search(s) or _UNMARKED_QUESTION.search(s) or _TROUBLE.search(s) for s in meant)
-
-
-def is_answer(text: str, asker: str | None) -> bool:
-    """It is more than sympathy, chatter or a question back."""
-    parts = sentences(text, {asker.casefold()} if asker else ())
-    if any(_SYMPATHY.search(part) for part in parts) or text.lstrip().startswith("+1"):
-        return bool(_REMEDY.search(prose(text)))
-    if _LINK_OR_CODE.search(text):
-        return True
-    parts = [part for part in parts if part.casefold().strip("@!. ") != (asker or "").casefold()]
-    return any(
-        _SUGGESTION.search(part) if _MARKED.search(part) else not _CHATTER.search(part) for part in parts
-    )
-
-
-def is_withdrawal(text: str) -> bool:
-    return any(_SOLVED.search(part) for part in sentences(text))
+CUES = (
+    _UNMARKED_QUESTION,
+    _TROUBLE,
+    _PRESENCE,
+    _RHETORICAL,
+    _SYMPATHY,
+    _REMEDY,
+    _SUGGESTION,
+    _CHATTER,
+    SOLVED,
+    _any_of(r"^(?:how|what'?s?|why|where'?s?|when|which|who)\b"),
+    _any_of(r"^(?:is|are|can|could|do|does|did|has|have|will|would|should|was|isn'?t|doesn'?t)\b"),
+    _any_of(r"^(?:\w+ ){0,2}(?:do|does|can|could|should|would|am|did) (?:i|we)\b"),
+    _any_of(r"^(?:\w+ ){0,3}(?:do|are|did|have|were) (?:you|u)\b", r"\b(?:you|u) mean\b"),
+    _any_of(r"\b(?:can|could|would|will) (?:you|u)\b", r"\b(?:please|pls|plz)\b"),
+    _any_of(
+        r"\b(?:errors?|exception|traceback|fail(?:s|ed|ing)?|crash\w*|broken?|stuck|bug|issues?|problems?)\b"
+    ),
+    _any_of(r"(?:\bnot|n'?t|\bstopped) (?:\w+ ){0,2}(?:work|load|start|show|connect|respond|find)"),
+    _any_of(r"\bstill\b", r"\bsame (?:error|result|thing)\b", r"\bno luck\b", r"\bnow (?:i|it)\b"),
+    _any_of(
+        r"\b(?:that|it|this) (?:works|worked|did it|was it|fixed|helps|helped)\b", r"\bworks? now\b|^works\b"
+    ),
+    _any_of(r"\b(?:got it|makes sense|i see|perfect|awesome|good to know)\b"),
+    _any_of(r"\bappreciated?\b", r"\bin advance\b", r"\b(?:take|have) a look\b", r"\b(?:review|feedback)\b"),
+    _any_of(r"\b(?:i'?ll|i will|let me|will) (?:check|look|try|see|take)\b"),
+    _any_of(r"^(?:yes|yeah|yep|yup|yea|ya|no|nope|nah|sure|correct|not yet)\b"),
+    _any_of(r"^(?:just )?(?:use|try|run|check|see|add|set|put|install|go|make|change|look|open|ask|turn)\b"),
+    _any_of(r"\bright\?", r"\bno\?", r"^(?:so|wait|oh|really|huh)\b"),
+)

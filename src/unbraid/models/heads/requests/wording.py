@@ -1,0 +1,84 @@
+"""What the request heads read in one text: cues, and hashed words and pairs of words."""
+
+import re
+import zlib
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from unbraid.core.arrays import Floats, Ints
+from unbraid.text.glossing import gloss
+from unbraid.text.languages import english, english_requests
+
+BUCKETS = 8192
+GRAMS = 96
+ASKS = len(english_requests.CUES)
+"""The column of the cue for a question mark."""
+CUES = ASKS + 8
+
+_FIRST_WORDS, _LAST_WORDS = 28, 14
+_KNOWN = {word.replace("'", "") for word in (*english.COMMON.split(), *english.FUNCTION_WORDS)}
+_KNOWN |= english_requests.TELLING_WORDS | {"code", "0", "@"}
+_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`|\[<-code->\]", re.DOTALL)
+_LINK = re.compile(r"https?://\S+|\[<-(?:link|issue)->\]")
+_QUOTED = re.compile(r"^>.*$", re.MULTILINE)
+_MENTION = re.compile(r"(?<!\w)@\S+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])[.!?]*+(?:\s+|$)|\n")
+_TOKEN = re.compile(r"\w+|[?!.,:@]")
+_PLAIN = str.maketrans("’？؟！。", "'??!.")
+
+
+class Wording(NamedTuple):
+    grams: Ints
+    """Padded with 0."""
+    cues: Floats
+    asks: bool
+    """It has a question mark outside code, links and quotations."""
+
+
+@lru_cache(maxsize=4096)
+def read_wording(text: str) -> Wording:
+    """`text` is a message as `Chat` has it: shortened, and without the names of the people present."""
+    text = _QUOTED.sub("", gloss(text).lower().translate(_PLAIN))
+    text, links = _LINK.subn(" url ", text)
+    text, blocks = _CODE.subn(" code ", text)
+    parts = (" ".join(part.split()) for part in _SENTENCE_END.split(_MENTION.sub("", text)))
+    sentences = [sentence for sentence in map(_after_pleasantries, parts) if sentence]
+    lines = "\n".join(sentences)
+    questions = [sentence for sentence in sentences if "?" in sentence]
+    cues = [
+        *(cue.search(lines) is not None for cue in english_requests.CUES),
+        bool(questions),
+        len(questions) > 1,
+        lines.endswith("?"),
+        np.log1p(max((sentence.count(" ") for sentence in questions), default=0)) / 2,
+        np.log1p(len(sentences)) / 2,
+        bool(links),
+        bool(blocks),
+        "@" in text,
+    ]
+    return Wording(_grams(text), np.array(cues, dtype=np.float32), bool(questions))
+
+
+def says_solved(text: str) -> bool:
+    return bool(read_wording(text).cues[english_requests.CUES.index(english_requests.SOLVED)])
+
+
+def _after_pleasantries(sentence: str) -> str:
+    start = 0
+    while found := english.PLEASANTRY.match(sentence, start):
+        start = found.end()
+    return sentence[start:]
+
+
+def _grams(text: str) -> Ints:
+    words = [english_requests.SPELLINGS.get(word, word) for word in _TOKEN.findall(text.replace("'", ""))]
+    if len(words) > _FIRST_WORDS + _LAST_WORDS:
+        words = words[:_FIRST_WORDS] + words[-_LAST_WORDS:]
+    # A rare word counts alone, and is a blank in a pair: "how do _" holds in every community.
+    frame = ["^", *(word if word in _KNOWN else "_" for word in words), "$"]
+    grams = [" ".join(frame[:3]), " ".join(frame[-3:]), *map(" ".join, pairwise(frame)), *words]
+    numbers = [1 + zlib.crc32(gram.encode(errors="replace")) % (BUCKETS - 1) for gram in dict.fromkeys(grams)]
+    return np.array(numbers + [0] * (GRAMS - len(numbers)), dtype=np.int64)
