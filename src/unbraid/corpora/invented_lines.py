@@ -9,8 +9,8 @@ def load() -> dict[str, list[str]]:
     """By role.
 
     `ask` and `again`: a request that opens a conversation, or comes within one. `chat` and `back`: an
-    opening, or a question in reply, that is no request. `answer`, and `say`: a reply that is none. `solved`: the
-    asker says so.
+    opening, or a question in reply, that is no request. `answer`, and `say`: a reply that is none.
+    `solved`: the asker says so.
     """
     lines: dict[str, list[str]] = {}
     for line in filter(None, read_lines(Path(__file__).with_suffix(".txt"))):

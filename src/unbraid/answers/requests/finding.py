@@ -145,7 +145,9 @@ class _Channel:
         if earlier := self.requests.get(message.parent or "") or self.descends_from.get(message.parent or ""):
             is_own = person(message) == person(earlier.message) != ""
             earlier.replies += is_person(message) and not (is_own or verdict.request)
-            self.descends_from[message.id] = earlier
+            # In a meeting everything descends from what came before, so an answer ends the count.
+            if not (message.single_thread and earlier.answered.absent < 0.5):
+                self.descends_from[message.id] = earlier
             if len(self.descends_from) > _REMEMBERED_REPLIES:
                 del self.descends_from[next(iter(self.descends_from))]
         if verdict.request:
