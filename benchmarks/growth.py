@@ -101,6 +101,9 @@ def main():
     def interrupt(*_):
         raise TooSlow
 
+    def cost(case):
+        return seconds(partial(case, arguments.size))
+
     logging.disable(logging.WARNING)
     signal.signal(signal.SIGPROF, interrupt)
     print(
@@ -110,8 +113,8 @@ def main():
     for name, cases in rows:
         if arguments.only not in name:
             continue
-        seconds(partial(cases[0], arguments.size // FACTOR))  # Imports and models are loaded once.
-        slowest = max(cases, key=lambda case: seconds(partial(case, arguments.size)))
+        # The slowest are timed again, because a first run may include an import.
+        slowest = max(sorted(cases, key=cost)[-3:], key=cost)
         small, large = (seconds(partial(slowest, arguments.size // part)) for part in (FACTOR, 1))
         print(f"| {name} | {large:.3f} | {large / small:.1f} |", flush=True)
         if large >= LONGEST_SECONDS or (large > NOISE_SECONDS and large > WORST_RATIO * small):
