@@ -45,7 +45,7 @@ _NOTHING = frozenset(
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 _LOG_COLUMNS = frozenset(("level", "levelname", "loglevel", "severity", "lvl"))
-_PLAIN_TYPES = (str, int, type(None))
+_PLAIN_TYPES = frozenset((str, int, type(None)))
 _EXACT_FLOATS = 2**53
 _ROUNDED_NUMBER = re.compile(r"\d\.\d{1,20}[eE]\+(?:1[6-9]|2\d)")
 _TRIAL_RECORDS = 100
@@ -109,11 +109,12 @@ def read_records(
         if isinstance(record, Message):
             yield amended(record)  # a copy, since the reading fills in ids
             continue
-        columns = layouts(tuple(record))
-        if not header:
-            _check_first(tuple(record), columns, source, context)
-        header = tuple(record)
-        unmet.difference_update(columns)
+        if (keys := tuple(record)) != header or not keys:
+            columns = layouts(keys)
+            if not header:
+                _check_first(keys, columns, source, context)
+            header = keys
+            unmet.difference_update(columns)
         if message := rows.message(_values(record, columns), header):
             yield message
     rows.finish()
@@ -141,7 +142,7 @@ def _check_first(header: tuple[Any, ...], columns: dict[str, Any], source: Sourc
 
 def _values(record: Record, columns: dict[str, Any]) -> dict[str, Any]:
     return {
-        field: value if isinstance(value := record[column], _PLAIN_TYPES) else _plain(value)
+        field: value if type(value := record[column]) in _PLAIN_TYPES else _plain(value)
         for field, column in columns.items()
     }
 
@@ -236,10 +237,12 @@ class _Rows:
             raise error
 
     def _id(self, value: Any) -> str | None:
-        if isinstance(value, dict):  # the whole parent
-            value = value.get(find_columns(value).get("id"))
         if value is None:
             return None
+        if isinstance(value, str) and "." not in value:  # the usual case, kept quick
+            return value.strip() or None
+        if isinstance(value, dict):  # the whole parent
+            value = value.get(find_columns(value).get("id"))
         is_float = isinstance(value, float)
         if (
             abs(value) >= _EXACT_FLOATS
