@@ -57,7 +57,8 @@ class Random(Model):
 
     def sentence_vectors(self, window):
         shape = window.stop - window.start, self.encoder.spec.dimensions
-        return np.random.default_rng().standard_normal(shape, dtype=np.float32)
+        texts = [message.text for message in window.messages[window.start : window.stop]]
+        return texts, np.random.default_rng().standard_normal(shape, dtype=np.float32)
 
 
 def replicate(path, copies):

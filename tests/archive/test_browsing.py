@@ -66,7 +66,7 @@ def test_counts_agree_with_the_messages(archive):
 
 
 def test_the_stored_requests_are_those_of_the_records(archive):
-    found = unbraid.find_questions(unbraid.load(archive))
+    found = unbraid.find_questions(unbraid.load(archive), model="lite")
     assert found
     assert archive.requests(None, limit=999) == sorted(
         found, key=lambda each: each.message.time, reverse=True

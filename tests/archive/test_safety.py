@@ -30,7 +30,7 @@ index(dated_chat(900), sys.argv[1])
 """
 
 
-@pytest.mark.parametrize(("step", "call"), [("recut", 1), ("refresh", 2)])
+@pytest.mark.parametrize(("step", "call"), [("recut", 1), ("summarise", 2)])
 def test_a_killed_import_leaves_a_whole_archive_and_is_finished_by_the_next(path, step, call):
     messages = dated_chat(900)
     index(messages[:100], path)

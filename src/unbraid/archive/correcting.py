@@ -2,8 +2,9 @@
 
 from datetime import UTC, datetime
 
+from unbraid.archive.importing.linking import relink
 from unbraid.archive.importing.requests import apply_marks
-from unbraid.archive.importing.summaries import refresh
+from unbraid.archive.importing.summaries import summarise
 from unbraid.archive.results import Correction, CorrectionKind
 from unbraid.archive.store.database import Connection, NotFoundError, scalar
 from unbraid.archive.store.rows import Row, find_row
@@ -67,5 +68,8 @@ def _applied(database: Connection, correction: Correction) -> Correction:
         database.execute("UPDATE requests SET status = found WHERE key = ?", (row.key,))
         apply_marks(database, correction.channel)
     else:
-        refresh(database, correction.channel, [range(row.position, row.position + 1)], rewritten=False)
+        touched = relink(
+            database, correction.channel, [range(row.position, row.position + 1)], rewritten=False
+        )
+        summarise(database, correction.channel, touched)
     return correction

@@ -2,13 +2,17 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from unbraid.archive.importing.models import completed, stored_options
+from unbraid.answers.requests.finding import WAIT_MINUTES, Question, find_questions
+from unbraid.answers.requests.roles import Names
+from unbraid.archive.archive import Archive
+from unbraid.archive.correcting import MARKS
+from unbraid.archive.importing.models import completed, requests_model, stored_options
 from unbraid.archive.store.database import Connection, Database, scalar
 from unbraid.archive.store.filters import Filters
 from unbraid.archive.store.rows import channel_names, extent, select_rows
@@ -78,6 +82,33 @@ def archived_records(reading: Reading, asked: AnalysisOptions) -> ArchivedRecord
             log.info("Analysing again with the options given. The archive is not changed.")
             return None
     return ArchivedRecords(reading.paths[0], reading.options)
+
+
+def archived_questions(
+    path: str, records: Iterable[AnalyzedMessage], *, wait_minutes: float, bots: Names, staff: Names
+) -> list[Question]:
+    """The requests among an archive's records, as its readers have marked them."""
+    with Archive(path) as archive:
+        if wait_minutes == WAIT_MINUTES and not bots and not staff:
+            stored = {
+                (each.message.channel, each.message.id): each for each in archive.requests(None, limit=2**30)
+            }
+            return [stored[key] for record in records if (key := (record.channel, record.id)) in stored]
+        marks = {(each.channel, each.id): each.kind for each in archive.corrections() if each.kind in MARKS}
+    found = find_questions(
+        records, wait_minutes=wait_minutes, model=judging_models(path), bots=bots, staff=staff
+    )
+    marked = ((each, marks.get((each.message.channel, each.message.id))) for each in found)
+    return [
+        replace(each, status="answered", confidence=1.0) if mark and each.status != "answered" else each
+        for each, mark in marked
+        if mark != "no-request"
+    ]
+
+
+def judging_models(path: str) -> list[str]:
+    with closing(Database(Path(path))) as file, file.reading() as database:
+        return requests_model(database)
 
 
 def corrected_records(path: str, options: ReadOptions) -> list[AnalyzedMessage]:

@@ -37,8 +37,8 @@ class Model:
         """Task `threads`: the band of a tangled chat."""
         raise NotImplementedError
 
-    def sentence_vectors(self, window: Window) -> Floats:
-        """What `encoder` made of each message of the core. Ask straight after the tasks, and it is free."""
+    def sentence_vectors(self, window: Window) -> tuple[list[str], Floats]:
+        """What `encoder` read of each message of the core, and its vector. Free straight after the tasks."""
         raise NotImplementedError
 
     def parse(self, window: Window) -> Floats:

@@ -14,17 +14,20 @@ from typing import NamedTuple
 
 from unbraid.archive.forgetting import without_forgotten
 from unbraid.archive.importing.comparing import Comparison
+from unbraid.archive.importing.judges import text_digest
+from unbraid.archive.importing.linking import relink
 from unbraid.archive.importing.models import adopt, completed, encoding_model, stored_options
 from unbraid.archive.importing.placing import Placer
 from unbraid.archive.importing.requests import refresh_recent
-from unbraid.archive.importing.summaries import count_days, refresh
+from unbraid.archive.importing.summaries import count_days, summarise
 from unbraid.archive.importing.windows import Core, digest, load_window, recut, waiting_cores
 from unbraid.archive.pseudonyms import store_pseudonyms, stored_pseudonyms
 from unbraid.archive.results import ImportReport
 from unbraid.archive.search.vectors import pack
-from unbraid.archive.store.database import Connection, Database, column, create
+from unbraid.archive.store.database import IN_LIST, Connection, Database, as_json, column, create
 from unbraid.archive.store.locking import sole_writer
 from unbraid.archive.store.rows import channel_names
+from unbraid.core.arrays import Floats
 from unbraid.core.message import Message
 from unbraid.core.window import Window
 from unbraid.engine.executors.threads import map_on_threads
@@ -44,7 +47,7 @@ class _Decided(NamedTuple):
     core: Core
     digest: bytes
     decisions: list[Decision]
-    vectors: list[bytes | None]
+    encoded: tuple[list[str], Floats] | None
 
 
 class Importer:
@@ -143,9 +146,7 @@ class Importer:
         core, window = job
         decisions = self._pipeline.decide(window)
         model = encoding_model(self._pipeline)
-        return _Decided(
-            core, digest(window), decisions, pack(model.sentence_vectors(window)) if model else []
-        )
+        return _Decided(core, digest(window), decisions, model.sentence_vectors(window) if model else None)
 
 
 def _store_decisions(database: Connection, step: list[_Decided]) -> None:
@@ -154,14 +155,23 @@ def _store_decisions(database: Connection, step: list[_Decided]) -> None:
     )
     for channel, group in groupby(step, key=lambda decided: decided.core.channel):
         spans = []
-        for core, window_digest, decisions, vectors in group:
+        fresh: dict[str, Floats] = {}
+        for core, window_digest, decisions, encoded in group:
             keys = column(database, in_core, *core)
             rows = [(key, *decision) for key, decision in zip(keys, decisions, strict=True)]
             database.executemany("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?)", rows)
-            pairs = list(zip(keys, vectors, strict=False))
-            database.executemany("REPLACE INTO vectors VALUES (?, ?)", [pair for pair in pairs if pair[1]])
-            database.executemany("DELETE FROM vectors WHERE key = ?", [(k,) for k, v in pairs if not v])
+            if encoded:
+                fresh.update(zip(*encoded, strict=True))
+                _store_vectors(database, keys, *encoded)
             query = "UPDATE windows SET digest = ? WHERE channel = ? AND position = ?"
             database.execute(query, (window_digest, channel, core.start))
             spans.append(range(core.start, core.stop))
-        refresh(database, channel, spans, rewritten=True)
+        touched = relink(database, channel, spans, rewritten=True)
+        touched.vectors = fresh
+        summarise(database, channel, touched)
+
+
+def _store_vectors(database: Connection, keys: list[int], texts: list[str], vectors: Floats) -> None:
+    database.execute(f"DELETE FROM vectors WHERE key {IN_LIST}", (as_json(keys),))
+    rows = zip(keys, map(text_digest, texts), pack(vectors), strict=True)
+    database.executemany("INSERT INTO vectors VALUES (?, ?, ?)", [row for row in rows if row[-1]])

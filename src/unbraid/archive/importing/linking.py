@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from unbraid.archive.store.database import IN_LIST, Connection, as_json, column, scalar, setting
 from unbraid.archive.store.rows import MESSAGE_COLUMNS, STRUCTURE
+from unbraid.core.arrays import Floats
 from unbraid.core.message import Message
 from unbraid.core.window import AHEAD, BEHIND
 from unbraid.engine.cutting import LONGEST_CORE
@@ -35,6 +36,8 @@ class Touched:
     """Each thread, with the position of its first change."""
     keys: set[int] = field(default_factory=set)
     """The messages whose text or vector may have changed."""
+    vectors: dict[str, Floats] = field(default_factory=dict)
+    """Those that were computed just now, by their text."""
 
     def add(self, thread: str | None, position: int) -> None:
         if thread is not None:

@@ -1,9 +1,7 @@
 """Bring the tables of threads, topics, passages and requests up to date with the records."""
 
-from collections.abc import Iterable
-
 from unbraid.answers.threads import Thread
-from unbraid.archive.importing.linking import Touched, relink
+from unbraid.archive.importing.linking import Touched
 from unbraid.archive.importing.requests import refresh_requests
 from unbraid.archive.search.passages import refresh_passages
 from unbraid.archive.store.database import Connection, as_json
@@ -13,17 +11,13 @@ from unbraid.formats.dates.times import instant
 _NAMED_SPEAKERS = 5
 
 
-def refresh(database: Connection, channel: str, changed: Iterable[range], *, rewritten: bool) -> None:
-    summarise(database, channel, relink(database, channel, changed, rewritten=rewritten))
-
-
 def summarise(database: Connection, channel: str, touched: Touched) -> None:
     for id, since in touched.threads.items():
         rows = list(select_rows(database, "channel = ? AND thread = ? ORDER BY position", channel, id))
         spoken = [row for row in rows if row.record.kind != "system"]
         _refresh_thread(database, channel, id, rows if spoken else [], since)
         refresh_passages(database, channel, id, spoken, touched.keys)
-    refresh_requests(database, channel, touched.threads)
+    refresh_requests(database, channel, touched.threads, touched.vectors)
 
 
 def count_days(database: Connection, channel: str, positions: range, sign: int) -> None:

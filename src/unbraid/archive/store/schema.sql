@@ -34,6 +34,7 @@ CREATE INDEX messages_in_order ON messages (channel, position);
 CREATE INDEX messages_by_thread ON messages (channel, thread, position);
 CREATE INDEX messages_by_reply ON messages (reply_to, channel) WHERE reply_to IS NOT NULL;
 CREATE INDEX messages_by_root ON messages (thread_root, channel) WHERE thread_root IS NOT NULL;
+CREATE INDEX notices_in_order ON messages (channel, position) WHERE kind = 'system';
 
 CREATE TABLE threads (
     channel TEXT NOT NULL,
@@ -108,7 +109,8 @@ CREATE TABLE decisions (
     relation TEXT,
     opens_topic INTEGER NOT NULL
 );
-CREATE TABLE vectors (key INTEGER PRIMARY KEY, vector BLOB NOT NULL);
+-- The digest is that of the text which the encoder read.
+CREATE TABLE vectors (key INTEGER PRIMARY KEY, digest BLOB NOT NULL, vector BLOB NOT NULL);
 
 -- Salted hashes: of the versions that an edit replaced, of who was forgotten, and of pseudonymised names.
 CREATE TABLE superseded (digest BLOB PRIMARY KEY) WITHOUT ROWID;

@@ -73,9 +73,10 @@ class Heads(Model):
         band[spoken[rows], distances] = compact[rows, steps]
         return band
 
-    def sentence_vectors(self, window: Window) -> Floats:
+    def sentence_vectors(self, window: Window) -> tuple[list[str], Floats]:
         assert self.embed is not None
-        return self.embed(list(map(encoder_text, self._chat(window).texts[window.start : window.stop])))
+        texts = list(map(encoder_text, self._chat(window).texts[window.start : window.stop]))
+        return texts, self.embed(texts)
 
     def parse(self, window: Window) -> Floats:
         allowed = NativeLinks.of(window.messages).allowed(self.parser.width)
