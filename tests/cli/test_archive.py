@@ -46,7 +46,7 @@ def test_an_export_is_not_taken_for_an_archive(command, export):
 
 
 @pytest.mark.parametrize(
-    "arguments", ["analyze --to jsonl", "chunks", "questions --all", "digest", "convert"]
+    "arguments", ["analyze --to jsonl", "chunks", "questions --all", "digest", "pairs", "convert"]
 )
 def test_an_archive_is_an_input_and_is_not_analysed_again(command, export, path, arguments, monkeypatch):
     name, *options = arguments.split()
@@ -62,6 +62,14 @@ def test_another_model_analyses_it_again_and_leaves_it_alone(command, path):
     )
     assert len({record["thread"] for record in records}) == 1
     assert stored(path) == before
+
+
+def test_commands_respect_a_marked_request(command, path):
+    assert "firmware" in command("questions", path)[1]
+    unbraid.Archive(path).mark("radio", "3.0", "no-request")
+    assert "firmware" not in command("questions", path)[1]
+    assert "firmware" not in command("questions", path, "--wait", "5")[1]
+    assert json.loads(command("digest", path, "--to", "json")[1])["waiting"] == []
 
 
 @pytest.mark.parametrize("arguments", ["convert", "analyze --model lite --to jsonl"])

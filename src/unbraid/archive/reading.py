@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -70,22 +70,33 @@ class ArchivedRecords:
 
 
 def archived_records(reading: Reading, asked: AnalysisOptions) -> ArchivedRecords | None:
-    """None unless the input is one archive, and no other analysis than its own is asked for."""
-    if len(reading.paths) != 1 or not is_archive(reading.paths[0]):
-        return None
-    with closing(Database(Path(reading.paths[0]))) as file, file.reading() as database:
+    if is_as_asked(reading.paths, asked):
+        return ArchivedRecords(reading.paths[0], reading.options)
+    if any(map(is_archive, reading.paths)):
+        log.info("Analysing again, as the other inputs or options ask. The archive is not changed.")
+    return None
+
+
+def is_as_asked(paths: Sequence[str], asked: AnalysisOptions) -> bool:
+    """Whether the input is one archive, and no other analysis than its own is asked for."""
+    if len(paths) != 1 or not is_archive(paths[0]):
+        return False
+    with closing(Database(Path(paths[0]))) as file, file.reading() as database:
         stored = stored_options(database)
-    if stored is not None:
-        if [_resolved(model) for model in asked.models] == [_resolved(model) for model in stored.models]:
-            asked = replace(asked, models=())
-        if replace(completed(asked, stored), device=stored.device) != stored:
-            log.info("Analysing again with the options given. The archive is not changed.")
-            return None
-    return ArchivedRecords(reading.paths[0], reading.options)
+    if stored is None:
+        return True
+    if list(map(_resolved, asked.models)) == list(map(_resolved, stored.models)):
+        asked = replace(asked, models=())
+    return replace(completed(asked, stored), device=stored.device) == stored
 
 
 def archived_questions(
-    path: str, records: Iterable[AnalyzedMessage], *, wait_minutes: float, bots: Names, staff: Names
+    path: str,
+    records: Iterable[AnalyzedMessage],
+    *,
+    wait_minutes: float = WAIT_MINUTES,
+    bots: Names = (),
+    staff: Names = (),
 ) -> list[Question]:
     """The requests among an archive's records, as its readers have marked them."""
     with Archive(path) as archive:
@@ -109,6 +120,11 @@ def archived_questions(
 def judging_models(path: str) -> list[str]:
     with closing(Database(Path(path))) as file, file.reading() as database:
         return requests_model(database)
+
+
+def last_time(path: str, channels: Sequence[str] | None) -> str | None:
+    with closing(Database(Path(path))) as file, file.reading() as database:
+        return Filters(channels or None).last_time(database)
 
 
 def corrected_records(path: str, options: ReadOptions) -> list[AnalyzedMessage]:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from unbraid.cli.options import Bots, Inputs, ModelOptions, Output, Staff
-from unbraid.cli.running import analyzed
+from unbraid.cli.running import analyzed, judges, reads_archive, requests_among
 from unbraid.core.files import open_output
 from unbraid.outputs.forms import choose_form
 
@@ -34,19 +34,26 @@ def digest(
     """Sum up the last week: what was discussed, who is waiting, what keeps being asked, who helped."""
     from unbraid.answers.digest.making import history_start, make_digest
     from unbraid.answers.digest.period import check_bounds
+    from unbraid.archive.reading import last_time
     from unbraid.outputs.digest import FORMS, write_digest
 
     form = choose_form(to, output, FORMS)
     since, until = inputs.since, inputs.until
     check_bounds(since, until)
-    needed = replace(inputs, since=history_start(since, _last_time(inputs), until))
+    stored = reads_archive(inputs, models)
+    last = last_time(inputs.paths[0], inputs.channel) if stored else _last_time(inputs)
+    needed = replace(inputs, since=history_start(since, last, until))
     with analyzed(needed, models, output) as records, open_output(output) as file:
+        said = list(records)
         made = make_digest(
-            records,
+            said,
             since=since,
             until=until,
             limit=limit,
-            model=models.settings().load().models,
+            model=judges(inputs, models),
+            questions=requests_among(said, inputs, models, bots=bot or (), staff=staff or ())
+            if stored
+            else None,
             bots=bot or (),
             staff=staff or (),
         )

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from unbraid.cli.options import Bots, Inputs, ModelOptions, Output, Staff
-from unbraid.cli.running import analyzed
+from unbraid.cli.running import analyzed, requests_among
 from unbraid.core.files import open_output
 from unbraid.outputs.forms import choose_form
 
@@ -28,8 +28,7 @@ def pairs(
 
     form = choose_form(to, output, FORMS)
     with analyzed(inputs, models, output) as records, open_output(output) as file:
-        judges = models.settings().load().models
-        found = find_pairs(
-            records, min_confidence=min_confidence, model=judges, bots=bot or (), staff=staff or ()
-        )
+        said = list(records)
+        asked = requests_among(said, inputs, models, bots=bot or (), staff=staff or ())
+        found = find_pairs(said, min_confidence=min_confidence, questions=asked)
         write_pairs(found, file, form)

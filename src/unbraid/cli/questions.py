@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from unbraid.cli.options import Bots, Inputs, ModelOptions, Output, Staff
-from unbraid.cli.running import analyzed
+from unbraid.cli.running import analyzed, requests_among
 from unbraid.core.files import open_output
 from unbraid.outputs.forms import choose_form
 
@@ -28,15 +28,13 @@ def questions(
     staff: Staff = None,
 ) -> None:
     """List the requests for help that got no answer."""
-    from unbraid.answers.requests.finding import find_questions
     from unbraid.outputs.questions import FIELDS, HEADINGS, as_row, write_text
     from unbraid.outputs.records import json_line, write_rows
 
     form = choose_form(to, output, ("text", "jsonl", "csv"))
     statuses = tuple(HEADINGS) if everything else ("open", "too-recent")
     with analyzed(inputs, models, output) as records, open_output(output) as file:
-        judges = models.settings().load().models
-        found = find_questions(records, wait_minutes=wait, model=judges, bots=bot or (), staff=staff or ())
+        found = requests_among(records, inputs, models, wait_minutes=wait, bots=bot or (), staff=staff or ())
         rows = (as_row(question) for question in found if question.status in statuses)
         if form == "text":
             write_text(found, file, statuses)

@@ -1,12 +1,12 @@
 """Run the pipeline on behalf of a command."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -17,6 +17,8 @@ from unbraid.core.files import is_replaceable, refuse_overwriting
 from unbraid.core.message import AnalyzedMessage
 
 if TYPE_CHECKING:
+    from unbraid.answers.requests.choosing import Judge
+    from unbraid.answers.requests.finding import Question
     from unbraid.engine.pipeline import Decider
     from unbraid.outputs.saved import SavedRecords
 
@@ -85,6 +87,32 @@ def analyzed(
             closing(pipeline.run(noting_language(messages, pipeline.models), decider))
         )
         yield stack.enter_context(tracked(records, reading))
+
+
+def requests_among(
+    records: Iterable[AnalyzedMessage], inputs: Inputs, models: ModelOptions, **options: Any
+) -> "list[Question]":
+    """`find_questions`, by the models that analysed. An archive has them already, with its readers' marks."""
+    from unbraid.answers.requests.finding import find_questions
+    from unbraid.archive.reading import archived_questions
+
+    if reads_archive(inputs, models):
+        return archived_questions(inputs.paths[0], records, **options)
+    return find_questions(records, model=judges(inputs, models), **options)
+
+
+def judges(inputs: Inputs, models: ModelOptions) -> "Judge":
+    from unbraid.archive.reading import judging_models
+
+    if reads_archive(inputs, models):
+        return judging_models(inputs.paths[0])
+    return models.settings().load().models
+
+
+def reads_archive(inputs: Inputs, models: ModelOptions) -> bool:
+    from unbraid.archive.reading import is_as_asked
+
+    return is_as_asked(inputs.paths, models.settings())
 
 
 def _stored(inputs: Inputs, models: ModelOptions) -> "SavedRecords | None":

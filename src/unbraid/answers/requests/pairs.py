@@ -41,13 +41,19 @@ def find_pairs(
     model: Judge = None,
     bots: Names = (),
     staff: Names = (),
+    questions: Iterable[Question] | None = None,
 ) -> list[Pair]:
-    """The answered requests among analysed messages, in the order asked. See `find_questions`."""
+    """The answered requests among analysed messages, in the order asked.
+
+    See `find_questions`, or give its result as `questions`.
+    """
     records = list(messages)
+    if questions is None:
+        questions = find_questions(records, model=model, bots=bots, staff=staff)
     bursts = Bursts(records)
     return [
         _pair(question, bursts.around(question.message), bursts.around(question.answer))
-        for question in find_questions(records, model=model, bots=bots, staff=staff)
+        for question in questions
         if question.answer and question.confidence >= min_confidence
     ]
 
