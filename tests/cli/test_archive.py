@@ -66,7 +66,8 @@ def test_another_model_analyses_it_again_and_leaves_it_alone(command, path):
 
 def test_commands_respect_a_marked_request(command, path):
     assert "firmware" in command("questions", path)[1]
-    unbraid.Archive(path).mark("radio", "3.0", "no-request")
+    with unbraid.Archive(path) as archive:
+        archive.mark("radio", archive.requests()[0].message.id, "no-request")
     assert "firmware" not in command("questions", path)[1]
     assert "firmware" not in command("questions", path, "--wait", "5")[1]
     assert json.loads(command("digest", path, "--to", "json")[1])["waiting"] == []
