@@ -81,11 +81,21 @@ def _ending(talk: Sequence[AnalyzedMessage], opening: AnalyzedMessage, question:
             return "answered", question.answer
         if question.status in ("open", "too-recent"):
             return "waiting", None
+    return "discussed", _last_word(talk, opening)
+
+
+def _last_word(talk: Sequence[AnalyzedMessage], opening: AnalyzedMessage) -> AnalyzedMessage | None:
+    """A late statement that drew replies and keeps to the subject: a stray from another thread does not."""
     replies = Counter(message.parent for message in talk)
-    late = talk[max(len(talk) // 2, talk.index(opening) + 1) :]
-    statements = [message for message in late if _substance(message) > 0.2 and "?" not in message.text]
-    return "discussed", max(
-        reversed(statements),
-        key=lambda message: _substance(message) * (1 + replies[message.id]),
-        default=None,
-    )
+    middle = max(len(talk) // 2, talk.index(opening) + 1)
+    subject = {word for message in talk[:middle] for word in content_words(message.text)}
+
+    def merit(message: AnalyzedMessage) -> float:
+        words = set(content_words(message.text))
+        on_subject = (0.3 + len(words & subject)) / (len(words) + 4)
+        return _substance(message) * on_subject * (1 + replies[message.id]) * (message.confidence or 1)
+
+    statements = [
+        message for message in talk[middle:] if _substance(message) > 0.2 and "?" not in message.text
+    ]
+    return max(reversed(statements), key=merit, default=None)

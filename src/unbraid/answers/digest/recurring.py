@@ -22,6 +22,7 @@ _ALIKE_IN_WORDS = 0.4
 _ALIKE_WITH_MEANING = 0.48
 """The least mean likeness within a group."""
 _MEANING_SHARE = 0.65
+_SURE_ANSWER = 0.5
 
 
 def recurring_questions(
@@ -81,19 +82,20 @@ def _recurring(
 ) -> Recurring:
     ranked = [question for _, question in sorted(zip(typicality, members, strict=True), key=lambda p: -p[0])]
     best = max(ranked, key=lambda question: _merit(question, bursts))
+    answer = best.answer if _merit(best, bursts) else None
     return Recurring(
         question=Quote.of(ranked[0].message),
         asked=tuple(Quote.of(question.message) for question in reversed(members)),
         people=people,
-        answer=best.answer and Quote.of(best.answer, bursts.text(best.answer)),
-        confirmed=bool(best.answer and best.confirmation),
+        answer=answer and Quote.of(answer, bursts.text(answer)),
+        confirmed=bool(answer and best.confirmation),
     )
 
 
 def _merit(question: Question, bursts: Bursts) -> float:
     """An answer is worth passing on if it surely is one, says enough, and helped."""
-    if question.answer is None:
+    if question.answer is None or question.confidence < _SURE_ANSWER:
         return 0.0
     text = bursts.text(question.answer)
     said = min(1 + len(content_words(text)) + 4 * text.count("://"), 10)
-    return (0.1 + question.confidence) * said * (2 if question.confirmation else 1)
+    return question.confidence * said * (2 if question.confirmation else 1)

@@ -149,7 +149,7 @@ def _recurring(group: Recurring) -> Entry:
         f"asked {len(group.asked)} times by {group.people} people",
         " to ".join(dict.fromkeys((first, last))),
     ]
-    badge = "Solved" if group.confirmed else "" if group.answer else "No answer yet"
+    badge = "Solved" if group.confirmed else "" if group.answer else "No clear answer"
     return Entry(
         shorten(group.question.text, 200), _joined(facts), web_address(group.question.permalink), lines, badge
     )

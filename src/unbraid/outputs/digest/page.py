@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.resources import files
+from statistics import median
 
 from jinja2 import Environment
 
@@ -12,6 +13,7 @@ from unbraid.outputs.amounts import counted, duration
 from unbraid.outputs.digest.outline import day, outline
 from unbraid.text.escaping import for_terminal
 
+_OUTLIER = 6
 _STEP_NAMES = {1: "an hour", 6: "in six hours", 24: "a day", 168: "a week", 672: "in four weeks"}
 
 
@@ -55,10 +57,18 @@ def _plots(trend: Sequence[Totals], period: Totals) -> list[_Plot]:
         hint = f"{when}: {'no answers' if delay is None else duration(delay)}"
         delays.append(_Bar(delay or 0, delay or 0, hint, is_current))
     tops = [max(bar.value for bar in bars) for bars in (messages, requests, delays)]
+    # One slow answer on a quiet day must not flatten the rest.
+    usual = median(bar.value for bar in delays if bar.value) if tops[2] else 0
+    slowest = min(tops[2], _OUTLIER * usual)
     plots = [
         _Plot(f"Messages {_STEP_NAMES.get(_hours(trend), 'a year')}", messages, tops[0], f"{tops[0]:,}"),
         _Plot("Requests, and those answered", requests, tops[1], f"{tops[1]:,}"),
-        _Plot("Median time to a first answer", delays, tops[2], duration(tops[2])),
+        _Plot(
+            "Median time to a first answer",
+            delays,
+            slowest,
+            duration(slowest) + " or more" * (slowest < tops[2]),
+        ),
     ]
     return [plot for plot in plots if plot.top]
 
@@ -69,4 +79,5 @@ def _hours(trend: Sequence[Totals]) -> int:
 
 
 def _when(step: Totals, trend: Sequence[Totals]) -> str:
-    return f"to {day(step.end, clock=_hours(trend) < 24, year=_hours(trend) > 168)}"
+    """Where it ends."""
+    return day(step.end, clock=_hours(trend) < 24, year=_hours(trend) > 168)
