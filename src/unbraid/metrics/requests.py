@@ -32,7 +32,7 @@ def predict_requests(records: Sequence[AnalyzedMessage], model: Model) -> Listin
     """The labels end where the log does, so nothing is too recent to tell."""
     return {
         int(each.message.id): Found(
-            each.status == "open", each.answer and int(each.answer.id), each.confidence
+            each.status == "open", int(each.answer.id) if each.answer else None, each.confidence
         )
         for each in find_questions(records, model=model, wait_minutes=0)
     }

@@ -69,7 +69,7 @@ def _conversation(
         speakers=tuple(name for name, _ in Counter(m.speaker for m in talk).most_common() if name),
         opening=Quote.of(opening, bursts.text(opening)),
         state=state,
-        outcome=outcome and Quote.of(outcome, bursts.text(outcome)),
+        outcome=Quote.of(outcome, bursts.text(outcome)) if outcome else None,
     )
 
 

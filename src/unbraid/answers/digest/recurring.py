@@ -87,7 +87,7 @@ def _recurring(
         question=Quote.of(ranked[0].message),
         asked=tuple(Quote.of(question.message) for question in reversed(members)),
         people=people,
-        answer=answer and Quote.of(answer, bursts.text(answer)),
+        answer=Quote.of(answer, bursts.text(answer)) if answer else None,
         confirmed=bool(answer and best.confirmation),
     )
 

@@ -70,7 +70,7 @@ def one_for_each_turn(scene: Scene, chances: Floats) -> Floats:
     """Of a request in several lines, or one repeated before anyone replies, the likeliest line stands."""
     order = np.lexsort((-chances, scene.turns))
     best = order[np.diff(scene.turns[order], prepend=-1) > 0]
-    pooled = np.zeros(len(scene))
+    pooled = np.zeros_like(chances)
     pooled[best] = chances[best]
     return pooled
 

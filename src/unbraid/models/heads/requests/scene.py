@@ -45,7 +45,8 @@ class Scene:
         people = _numbered([person(message) or at for at, message in enumerate(messages)])
         threads = [message.thread for message in messages]
         starts = [message.parent is None for message in messages]
-        turns, addressed, latest = list(range(len(messages))), [NONE] * len(messages), {}
+        turns, addressed = list(range(len(messages))), [NONE] * len(messages)
+        latest: dict[str, int] = {}
         for at, (message, parent) in enumerate(zip(messages, parents, strict=True)):
             # In a meeting even a new subject has a parent, so each question opens a thread here.
             opens = message.single_thread and wordings[at].asks and message.relation not in _QUESTIONS_BACK

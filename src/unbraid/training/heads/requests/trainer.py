@@ -40,7 +40,9 @@ def train(stage: Stage) -> Trained:
     own = stage.model() if "threads" in stage.heads else other
     foreign: Embed | None = None
     if stage.embed:
-        foreign = Projected.load(embed_with(MULTILINGUAL), projection.train(run).files[PROJECTION_FILE])
+        foreign = Projected.load(
+            embed_with(MULTILINGUAL), projection.train(stage).head.files[PROJECTION_FILE]
+        )
 
     def prepared(name: str) -> list[Arrays]:
         is_english = name not in COMMUNITIES or COMMUNITIES[name].language == "English"
