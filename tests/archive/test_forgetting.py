@@ -34,6 +34,16 @@ def test_a_thread_stays_whole_without_the_person_who_began_it(path):
     assert [(r.id, r.parent, r.thread) for r in stored(path)] == [("1.1", None, "1.1"), ("1.3", "1.1", "1.1")]
 
 
+def test_notices_about_a_person_go_too(path, tmp_path):
+    log = tmp_path / "#radio.log"
+    log.write_text(
+        "=== ann [~ann@host.example] has joined #radio\n[10:00] <ann> hi\n[10:01] <bob> annual fees\n"
+    )
+    unbraid.index(log, path, model=Apart())
+    assert unbraid.Archive(path).forget(person="ann") == unbraid.index(log, path, model=Apart()).left_out == 2
+    assert [record.text for record in stored(path)] == ["annual fees"]
+
+
 def test_an_id_tells_namesakes_apart_and_outlasts_a_new_name(path):
     messages = [replace(m, speaker_id=f"u{n}") for n, m in enumerate(said("sam: one", "sam: two"))]
     unbraid.index(messages, path, model=Apart())

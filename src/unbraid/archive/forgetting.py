@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+import orjson
+
 from unbraid.archive.importing.linking import relink
 from unbraid.archive.importing.placing import move
 from unbraid.archive.importing.summaries import count_days, summarise
@@ -25,6 +27,7 @@ from unbraid.core.errors import UnbraidError
 from unbraid.core.message import Message
 from unbraid.formats.context import channel_key
 
+_LONGEST_NAME = 5
 _BY_KEY = ("decisions", "vectors", "requests", "messages")
 
 
@@ -43,8 +46,12 @@ def without_forgotten(
         marks.append(("id", speaker_id) if speaker_id else ("name without id", name))
         return any(salted(salt, *mark) in forgotten for mark in marks)
 
+    def is_about_them(message: Message) -> bool:
+        subjects = _subjects(message.text) if message.kind == "system" and not message.speaker else ()
+        return any(salted(salt, "notice", subject) in forgotten for subject in subjects)
+
     for message in messages:
-        if is_forgotten(message.channel, message.speaker, message.speaker_id):
+        if is_forgotten(message.channel, message.speaker, message.speaker_id) or is_about_them(message):
             report.left_out += 1
         else:
             yield message
@@ -74,20 +81,29 @@ def forget_person(database: Connection, person: str) -> int:
     names = {folded_name(name) for name, id in speakers if name and id in ids} if ids else {wanted}
     spellings = {name for name, id in speakers if name and not id and folded_name(name) in names}
     marks = [("name without id" if ids else "name", name) for name in names] + [("id", id) for id in ids]
-    _keep_out(database, marks)
+    _keep_out(database, [*marks, *(("notice", name) for name in names)])
 
-    theirs = f"(speaker_id {IN_LIST} OR (speaker_id IS NULL AND speaker {IN_LIST}))"
-    values = as_json(ids), as_json(spellings)
+    notices = database.execute("SELECT key, text FROM messages WHERE kind = 'system' AND speaker IS NULL")
+    about = [key for key, text in notices if names.intersection(_subjects(text))]
+    theirs = f"speaker_id {IN_LIST} OR (speaker_id IS NULL AND speaker {IN_LIST}) OR key {IN_LIST}"
+    query = f"SELECT channel, json_group_array(key) FROM messages WHERE {theirs} GROUP BY channel"
     count = 0
-    for channel in column(database, f"SELECT DISTINCT channel FROM messages WHERE {theirs}", *values):
-        query = f"SELECT key FROM messages WHERE channel = ? AND {theirs}"
-        keys = column(database, query, channel, *values)
+    for channel, listed in database.execute(
+        query, (as_json(ids), as_json(spellings), as_json(about))
+    ).fetchall():
+        keys = orjson.loads(listed)
         count += len(keys)
         if len(keys) == len(extent(database, channel)):
             _drop_channel(database, channel)
         else:
-            _remove(database, channel, as_json(keys))
+            _remove(database, channel, listed)
     return count
+
+
+def _subjects(notice: str) -> list[str]:
+    """Whom a notice such as "Ann Lee joined" could be about."""
+    words = folded_name(notice[:200]).split()[:_LONGEST_NAME]
+    return [" ".join(words[:length]) for length in range(1, len(words) + 1)]
 
 
 def _keep_out(database: Connection, marks: Iterable[tuple[str, str]]) -> None:
@@ -108,7 +124,7 @@ def _drop_channel(database: Connection, channel: str) -> None:
 
 
 def _remove(database: Connection, channel: str, keys: str) -> None:
-    """No model runs: the others' messages keep their decisions."""
+    """The others' messages keep their decisions."""
     query = f"SELECT position, id, thread FROM messages WHERE key {IN_LIST} ORDER BY position"
     positions, ids, threads = zip(*database.execute(query, (keys,)), strict=True)
     held = extent(database, channel)
@@ -135,7 +151,8 @@ def _remove(database: Connection, channel: str, keys: str) -> None:
     database.execute("DELETE FROM days WHERE channel = ?", (channel,))
     count_days(database, channel, left, 1)
     touched = relink(database, channel, [range(positions[0], left.stop)], rewritten=False)
-    for thread in threads:
+    closed = f"SELECT thread FROM requests WHERE channel = ? AND (answer {IN_LIST} OR confirmation {IN_LIST})"
+    for thread in (*threads, *column(database, closed, channel, as_json(ids), as_json(ids))):
         touched.add(thread, left.start)
     summarise(database, channel, touched)
 
