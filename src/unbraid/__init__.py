@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from unbraid.core.message import AnalyzedMessage as AnalyzedMessage
     from unbraid.core.message import Message as Message
     from unbraid.engine.live.follower import Follower as Follower
+    from unbraid.engine.llm.client import LanguageModel as LanguageModel
     from unbraid.formats import read as read
     from unbraid.formats.catalogue import list_formats as list_formats
     from unbraid.integrations.server.serving import serve as serve
@@ -59,6 +60,7 @@ _EXPORTS = {
     "Chunk": "unbraid.answers.chunks.chunking",
     "Digest": "unbraid.answers.digest.content",
     "InputError": "unbraid.core.errors",
+    "LanguageModel": "unbraid.engine.llm.client",
     "Message": "unbraid.core.message",
     "ModelError": "unbraid.core.errors",
     "Pair": "unbraid.answers.requests.pairs",

@@ -7,6 +7,8 @@ from unbraid.api.analysis import Analysis
 from unbraid.archive.reading import archived_records
 from unbraid.core.message import AnalyzedMessage
 from unbraid.engine.language import noting_language
+from unbraid.engine.llm.client import LanguageModel
+from unbraid.engine.llm.review import Review
 from unbraid.engine.options import AnalysisOptions, ModelChoice
 from unbraid.formats import Reading, read
 from unbraid.models.base import TASKS
@@ -20,6 +22,7 @@ def analyze(
     single_thread: bool = False,
     topic_detail: float = 1.0,
     device: str = "cpu",
+    llm: LanguageModel | None = None,
 ) -> Analysis:
     """Find the threads, relations and topics of a chat.
 
@@ -32,11 +35,13 @@ def analyze(
         single_thread: Treat each channel as one conversation.
         topic_detail: Above 1 for finer topics, below 1 for coarser ones.
         device: "cpu" or "cuda", for the encoder.
+        llm: A language model to decide the doubtful links. Chat text is sent to it.
 
     Raises:
         UnbraidError: The input or a model cannot be used; the message says why.
     """
-    return Analysis(_records(source, AnalysisOptions.of(model, tasks, single_thread, topic_detail, device)))
+    settings = AnalysisOptions.of(model, tasks, single_thread, topic_detail, device)
+    return Analysis(_records(source, settings, llm))
 
 
 def stream(
@@ -47,14 +52,19 @@ def stream(
     single_thread: bool = False,
     topic_detail: float = 1.0,
     device: str = "cpu",
+    llm: LanguageModel | None = None,
 ) -> Iterator[AnalyzedMessage]:
-    """The records of `analyze`, one at a time, in memory that does not grow with the input."""
-    return _records(source, AnalysisOptions.of(model, tasks, single_thread, topic_detail, device))
+    """The records of `analyze`, one at a time, in memory that does not grow with the input.
+
+    With `llm`, the first comes only when the whole input has been read.
+    """
+    return _records(source, AnalysisOptions.of(model, tasks, single_thread, topic_detail, device), llm)
 
 
-def _records(source: Any, settings: AnalysisOptions) -> Iterator[AnalyzedMessage]:
+def _records(source: Any, settings: AnalysisOptions, llm: LanguageModel | None) -> Iterator[AnalyzedMessage]:
     messages = source if isinstance(source, Reading) else read(source)
-    if stored := archived_records(messages, settings):
+    if not llm and (stored := archived_records(messages, settings)):
         return iter(stored)
     pipeline = settings.load()
-    return pipeline.run(noting_language(messages, pipeline.models))
+    review = Review(pipeline, llm) if llm else None
+    return pipeline.run(noting_language(messages, pipeline.models), review=review)

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from unbraid.cli.options import Inputs, ModelOptions, Output, Pseudonymise
+from unbraid.cli.options import Inputs, LlmOptions, ModelOptions, Output, Pseudonymise
 from unbraid.cli.running import Placement, analyzed
 from unbraid.core.files import name_of, open_output
 from unbraid.outputs.forms import choose_analysis_form, write_records
@@ -11,6 +11,7 @@ from unbraid.outputs.forms import choose_analysis_form, write_records
 def analyze(
     inputs: Inputs,
     models: ModelOptions,
+    llm: LlmOptions,
     placement: Placement,
     output: Output = None,
     to: Annotated[
@@ -32,7 +33,7 @@ def analyze(
     """
     form = choose_analysis_form(to, output, table)
     with (
-        analyzed(inputs, models, output, placement, pseudonymise=pseudonymise) as records,
+        analyzed(inputs, models, output, placement, pseudonymise=pseudonymise, llm=llm) as records,
         open_output(output) as file,
     ):
         write_records(records, file, form, table, name_of(inputs.paths))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from unbraid.cli.options import Inputs, ModelOptions, Output
+from unbraid.cli.options import Inputs, LlmOptions, ModelOptions, Output
 from unbraid.cli.running import analyzed
 from unbraid.core.files import open_output
 from unbraid.outputs.forms import choose_form
@@ -13,6 +13,7 @@ from unbraid.outputs.forms import choose_form
 def chunks(
     inputs: Inputs,
     models: ModelOptions,
+    llm: LlmOptions,
     output: Output = None,
     max_chars: Annotated[
         int | None, Option(metavar="N", help="The longest chunk, in characters.  [default: 2000]")
@@ -35,7 +36,7 @@ def chunks(
     from unbraid.outputs.records import json_line
 
     choose_form(to, output, ("jsonl",))
-    with analyzed(inputs, models, output) as records, open_output(output) as file:
+    with analyzed(inputs, models, output, llm=llm) as records, open_output(output) as file:
         for chunk in make_chunks(
             records, max_chars=max_chars, max_tokens=max_tokens, tokenizer=tokenizer, small_talk=small_talk
         ):

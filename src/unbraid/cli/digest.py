@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from unbraid.cli.options import Bots, Inputs, ModelOptions, Output, Staff
+from unbraid.cli.options import Bots, Inputs, LlmOptions, ModelOptions, Output, Staff
 from unbraid.cli.running import analyzed, judges, reads_archive, requests_among
 from unbraid.core.files import open_output
 from unbraid.outputs.forms import choose_form
@@ -22,6 +22,7 @@ class RecentInputs(Inputs):
 def digest(
     inputs: RecentInputs,
     models: ModelOptions,
+    llm: LlmOptions,
     output: Output = None,
     to: Annotated[
         str | None,
@@ -31,7 +32,10 @@ def digest(
     bot: Bots = None,
     staff: Staff = None,
 ) -> None:
-    """Sum up the last week: what was discussed, who is waiting, what keeps being asked, who helped."""
+    """Sum up the last week: what was discussed, who is waiting, what keeps being asked, who helped.
+
+    With --llm, that model writes the titles and summaries of the conversations.
+    """
     from unbraid.answers.digest.making import history_start, make_digest
     from unbraid.answers.digest.period import check_bounds
     from unbraid.archive.reading import last_time
@@ -40,6 +44,7 @@ def digest(
     form = choose_form(to, output, FORMS)
     since, until = inputs.since, inputs.until
     check_bounds(since, until)
+    writer = llm.language_model()
     stored = reads_archive(inputs, models)
     last = last_time(inputs.paths[0], inputs.channel) if stored else _last_time(inputs)
     needed = replace(inputs, since=history_start(since, last, until))
@@ -56,6 +61,7 @@ def digest(
             else None,
             bots=bot or (),
             staff=staff or (),
+            llm=writer,
         )
         write_digest(made, file, form)
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from unbraid.cli.options import Columns, Encoding, Format, ModelOptions, column_names
+from unbraid.cli.options import Columns, Encoding, Format, ModelOptions, NoLlm, column_names
 from unbraid.core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -36,6 +36,7 @@ def follow(
     format: Format = None,
     column: Columns = None,
     encoding: Encoding = None,
+    llm: NoLlm = None,
 ) -> None:
     """Write JSON Lines, or add to an archive, as a log grows.
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from unbraid.cli.options import Inputs, ModelOptions, Pseudonymise
+from unbraid.cli.options import Inputs, ModelOptions, NoLlm, Pseudonymise
 from unbraid.cli.progress import counted
 
 log = logging.getLogger(__name__)
@@ -18,6 +18,7 @@ def index(
     ],
     models: ModelOptions,
     pseudonymise: Pseudonymise = False,
+    llm: NoLlm = None,
 ) -> None:
     """Create an archive that can be searched, or add what is new to it.
 

@@ -15,6 +15,7 @@ from typer import Argument, Option
 from unbraid.core.errors import UnbraidError
 
 if TYPE_CHECKING:
+    from unbraid.engine.llm.client import LanguageModel
     from unbraid.engine.options import AnalysisOptions
     from unbraid.formats import Reading
 
@@ -128,6 +129,45 @@ class ModelOptions:
         from unbraid.engine.options import AnalysisOptions
 
         return AnalysisOptions.of(self.model, self.tasks, self.single_thread, self.topic_detail, self.device)
+
+
+@dataclass(frozen=True)
+class LlmOptions:
+    llm: Annotated[
+        str | None,
+        Option(
+            "--llm",
+            metavar="URL",
+            help="Send chat text to this OpenAI-compatible server, with the key in UNBRAID_LLM_KEY.",
+        ),
+    ] = None
+    llm_model: Annotated[str | None, Option(metavar="NAME", help="The model to ask there.")] = None
+    llm_budget: Annotated[
+        int | None, Option(metavar="TOKENS", min=0, help="The most tokens to spend.  [default: 200000]")
+    ] = None
+
+    def language_model(self) -> "LanguageModel | None":
+        if self == LlmOptions():
+            return None
+        if not (self.llm and self.llm_model):
+            raise UnbraidError("A language model needs both --llm URL and --llm-model NAME.")
+        from unbraid.engine.llm.client import LanguageModel
+
+        budget = LanguageModel.budget if self.llm_budget is None else self.llm_budget
+        return LanguageModel(self.llm, self.llm_model, budget=budget)
+
+
+def _refuse_llm(given: str | None) -> None:
+    if given is not None:
+        raise UnbraidError(
+            "--llm ranks the doubtful links of a whole input, so it does not work on one that grows. "
+            "Use it with analyze, chunks, questions or digest, which also read an archive."
+        )
+
+
+NoLlm = Annotated[
+    str | None, Option("--llm", "--llm-model", "--llm-budget", hidden=True, callback=_refuse_llm)
+]
 
 
 def column_names(pairs: list[str] | None) -> dict[str, str] | None:

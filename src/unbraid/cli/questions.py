@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from unbraid.cli.options import Bots, Inputs, ModelOptions, Output, Staff
+from unbraid.cli.options import Bots, Inputs, LlmOptions, ModelOptions, Output, Staff
 from unbraid.cli.running import analyzed, requests_among
 from unbraid.core.files import open_output
 from unbraid.outputs.forms import choose_form
@@ -11,6 +11,7 @@ from unbraid.outputs.forms import choose_form
 def questions(
     inputs: Inputs,
     models: ModelOptions,
+    llm: LlmOptions,
     output: Output = None,
     to: Annotated[
         str | None, Option(metavar="FORM", help="text, jsonl or csv. By default the suffix of -o decides.")
@@ -33,7 +34,7 @@ def questions(
 
     form = choose_form(to, output, ("text", "jsonl", "csv"))
     statuses = tuple(HEADINGS) if everything else ("open", "too-recent")
-    with analyzed(inputs, models, output) as records, open_output(output) as file:
+    with analyzed(inputs, models, output, llm=llm) as records, open_output(output) as file:
         found = requests_among(records, inputs, models, wait_minutes=wait, bots=bot or (), staff=staff or ())
         rows = (as_row(question) for question in found if question.status in statuses)
         if form == "text":

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from unbraid.cli.options import Inputs, ModelOptions
+from unbraid.cli.options import Inputs, LlmOptions, ModelOptions
 from unbraid.cli.progress import tracked
 from unbraid.core.errors import UnbraidError
 from unbraid.core.files import is_replaceable, refuse_overwriting
@@ -43,10 +43,11 @@ def analyzed(
     placement: Placement | None = None,
     *,
     pseudonymise: bool = False,
+    llm: LlmOptions | None = None,
 ) -> Iterator[Iterator[AnalyzedMessage]]:
     """The records of the inputs, with progress meanwhile and a summary afterwards.
 
-    An archive or a saved analysis is used as it is, unless another model is named.
+    An archive or a saved analysis is used as it is, unless another model or a language model is named.
 
     Use it as `with analyzed(inputs, models, output) as records, open_output(output) as file`: the notes
     that let an interrupted run resume are then removed only once the output is in place.
@@ -54,6 +55,7 @@ def analyzed(
     from unbraid.archive.reading import archived_records
     from unbraid.engine.executors.processes import decide_in_processes, gains_from_forking
     from unbraid.engine.language import noting_language
+    from unbraid.engine.llm.review import Review
     from unbraid.engine.resuming import Journal
     from unbraid.formats.pseudonyms import pseudonymised
 
@@ -62,8 +64,9 @@ def analyzed(
         raise UnbraidError("--workers starts local workers and --scheduler uses running ones. Give only one.")
     refuse_overwriting(output, inputs.paths)
     settings = models.settings()
+    adviser = llm.language_model() if llm else None
     reading = inputs.read()
-    if stored := archived_records(reading, settings) or _stored(inputs, models):
+    if not adviser and (stored := archived_records(reading, settings) or _stored(inputs, models)):
         with tracked(stored, stored) as kept:
             yield pseudonymised(kept) if pseudonymise else kept
         return
@@ -83,8 +86,9 @@ def analyzed(
         if output is not None and is_replaceable(output):
             decider = stack.enter_context(Journal(output, settings.fingerprint(), decider))
         messages = pseudonymised(reading) if pseudonymise else reading
+        review = Review(pipeline, adviser) if adviser else None
         records = stack.enter_context(
-            closing(pipeline.run(noting_language(messages, pipeline.models), decider))
+            closing(pipeline.run(noting_language(messages, pipeline.models), decider, review))
         )
         yield stack.enter_context(tracked(records, reading))
 

@@ -47,3 +47,5 @@ class AnalyzedMessage(Message):
     """The id of the first message of its thread."""
     topic: str | None = None
     """The id of the first message of its topic segment within that thread."""
+    linked_by: str | None = None
+    """The language model that chose or confirmed `parent`, if one did."""

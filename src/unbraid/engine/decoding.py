@@ -1,5 +1,6 @@
 """From link probabilities to one parent for each message."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,8 @@ from unbraid.core.native_links import NO_PARENT, NativeLinks
 from unbraid.core.window import Window
 
 _CANDIDATES = 12
+ADVICE_IS_RIGHT = 0.65
+"""How often a large language model is right about a link that the band rules out, on community dev chat."""
 
 
 @dataclass(frozen=True)
@@ -27,11 +30,14 @@ class Links:
         return [np.array(indices, dtype=np.int64) for indices in members.values()]
 
 
-def decode(window: Window, band: Floats, *, pool_threads: bool) -> Links:
+def decode(
+    window: Window, band: Floats, *, pool_threads: bool, advice: Mapping[int, int] | None = None
+) -> Links:
     """Choose parents from first to last, within what the platform recorded.
 
     With `pool_threads`, a message joins the thread whose messages hold most of its probability, and
     then its likeliest parent there: three fair parents in one thread outweigh a good one in another.
+    `advice` overrules the band with the index of a message's parent, or its own for a start.
     """
     native = window.shared("native links", lambda: NativeLinks.of(window.messages))
     band = np.where(native.allowed(band.shape[1]), band, 0)
@@ -44,7 +50,12 @@ def decode(window: Window, band: Floats, *, pool_threads: bool) -> Links:
     for index, (steps, chances) in enumerate(zip(distances.tolist(), probabilities.tolist(), strict=True)):
         roots.append(index)
         if not native.settled[index]:
-            choice, confidence[index] = _choose(index, steps, chances, roots)
+            if advice and index in advice:
+                choice = advice[index]
+                support = band[index, index - choice] if index - choice < band.shape[1] else 0
+                confidence[index] = ADVICE_IS_RIGHT + (1 - ADVICE_IS_RIGHT) * support
+            else:
+                choice, confidence[index] = _choose(index, steps, chances, roots)
             parents[index] = choice if choice != index else native.latest_in_thread[index]
         if parents[index] != NO_PARENT:
             roots[index] = roots[parents[index]]

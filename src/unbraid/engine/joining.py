@@ -18,6 +18,7 @@ class Decision(NamedTuple):
     confidence: float
     relation: str | None
     opens_topic: bool
+    linked_by: str | None = None
 
 
 class Memory(Protocol):
@@ -76,6 +77,7 @@ class Joiner:
             relation=decision.relation if as_decided and parent else None,
             thread=thread,
             topic=topic if self._with_topics else None,
+            linked_by=decision.linked_by if as_decided else None,
         )
 
     def _place(self, message: Message, inferred: str | None, scope: str) -> tuple[str, str | None]:

@@ -1,7 +1,7 @@
 """The one place that runs the tasks: cut channels into windows, decide each, and join the decisions."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from unbraid.models.base import TASKS, Model, Task
 
 Decider = Callable[[Iterable[Window]], Iterator[list[Decision]]]
 """Gives `Pipeline.decide` of each window in order, wherever and whenever it was computed."""
+Decided = tuple[Stretch, list[Decision]]
+Reviewer = Callable[[Iterable[Decided]], Iterator[Decided]]
+"""Gives the same stretches in the same order, perhaps decided otherwise."""
 
 
 class Pipeline:
@@ -37,14 +40,17 @@ class Pipeline:
         needed = [self._model(task) for task in needed_tasks(self.tasks, models, single_thread)]
         self._whole_dialogues = any(model.reads_whole_dialogues for model in needed)
 
-    def decide(self, window: Window) -> list[Decision]:
-        """What the models make of the window's core. It depends on nothing but the window."""
+    def decide(self, window: Window, advice: Mapping[int, int] | None = None) -> list[Decision]:
+        """What the models make of the window's core. It depends on nothing but the arguments.
+
+        `advice` gives the parents of some messages of a tangled chat, as for `decode`.
+        """
         if self.is_single(window.messages[window.start]):
             links = decode(window, self._dialogue_band(window), pool_threads=False)
             threads: Sequence[Ints] = [np.arange(len(window))]
         else:
             linker = self._model("threads")
-            links = decode(window, linker.link(window), pool_threads=linker.pools_threads)
+            links = decode(window, linker.link(window), pool_threads=linker.pools_threads, advice=advice)
             threads = links.threads()
 
         relations: list[str | None] = [None] * len(window)
@@ -70,7 +76,7 @@ class Pipeline:
         return map_on_threads(self.decide, windows)
 
     def run(
-        self, messages: Iterable[Message], decider: Decider | None = None
+        self, messages: Iterable[Message], decider: Decider | None = None, review: Reviewer | None = None
     ) -> Generator[AnalyzedMessage, None, None]:
         """One record a message, in the order given. Ids must be unique in each channel."""
         undecided: deque[Stretch] = deque()
@@ -80,11 +86,11 @@ class Pipeline:
                 undecided.append(stretch)
                 yield stretch.window()
 
+        decided = ((undecided.popleft(), each) for each in (decider or self.decide_all)(windows()))
         joiner = self.joiner()
         early: dict[int, AnalyzedMessage] = {}
         due = 0
-        for decisions in (decider or self.decide_all)(windows()):
-            stretch = undecided.popleft()
+        for stretch, decisions in review(decided) if review else decided:
             early.update(zip(stretch.positions, joiner.join(stretch.core, decisions), strict=True))
             while due in early:
                 yield early.pop(due)

@@ -17,7 +17,7 @@ _CONTENT = ("id", "channel", "speaker", "time", "text", "kind")
 _STRUCTURE = ("parent", "source", "confidence", "relation", "thread", "topic")
 _FROM_PLATFORM = ("reply_to", "thread_root", "speaker_id", "permalink", "single_thread", "thread_title")
 MESSAGE_FIELDS = (*_CONTENT, *_FROM_PLATFORM)
-RECORD_FIELDS = (*_CONTENT, *_STRUCTURE, *_FROM_PLATFORM)
+RECORD_FIELDS = (*_CONTENT, *_STRUCTURE, *_FROM_PLATFORM, "linked_by")
 
 # JSON allows these raw, but terminals obey them and some programs split lines at them.
 _BETTER_ESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")

@@ -13,12 +13,14 @@ from unbraid.answers.digest.conversations import top_conversations
 from unbraid.answers.digest.period import Period, When, check_bounds, moment_of
 from unbraid.answers.digest.period import history_start as history_start
 from unbraid.answers.digest.recurring import recurring_questions
+from unbraid.answers.digest.writing import written_by
 from unbraid.answers.requests.bursts import Bursts
 from unbraid.answers.requests.choosing import Judge, choose_heads
 from unbraid.answers.requests.finding import Question, find_questions
 from unbraid.answers.requests.roles import Names, Roles, is_person
 from unbraid.core.errors import UnbraidError
 from unbraid.core.message import AnalyzedMessage
+from unbraid.engine.llm.client import LanguageModel
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,7 @@ def make_digest(
     bots: Names = (),
     staff: Names = (),
     questions: Iterable[Question] | None = None,
+    llm: LanguageModel | None = None,
 ) -> Digest:
     """What happened in a period: the main conversations, who is waiting, what keeps being asked, who helped.
 
@@ -47,6 +50,7 @@ def make_digest(
         limit: The most entries in each list.
         model, bots, staff: As for `find_questions`.
         questions: The requests among `messages`, if they are known already.
+        llm: A language model to write the conversations' titles and summaries. Their text is sent to it.
     """
     check_bounds(since, until)
     if limit < 1:
@@ -63,13 +67,14 @@ def make_digest(
     recurring = recurring_questions(
         chat.questions, lambda q: chat.moment(q.message) in period, bursts, heads.embed
     )
+    talks = top_conversations(said, asked, bursts, limit)
     # A period that the chat covers only in part would make a false comparison.
     has_previous = chat.is_dated and chat.first <= period.previous.start + (period.end - period.start) / 7
     return Digest(
         channels=tuple(dict.fromkeys(message.channel for message in said)),
         totals=chat.totals(period),
         previous=chat.totals(period.previous) if has_previous and chat.first < period.start else None,
-        conversations=tuple(top_conversations(said, asked, bursts, limit)),
+        conversations=tuple(written_by(llm, talks, chat.records) if llm else talks),
         waiting=tuple(_waiting(question, chat, bursts) for question in waiting[:limit]),
         waiting_count=len(waiting),
         recurring=tuple(recurring[:limit]),

@@ -158,7 +158,7 @@ def _store_decisions(database: Connection, step: list[_Decided]) -> None:
         fresh: dict[str, Floats] = {}
         for core, window_digest, decisions, encoded in group:
             keys = column(database, in_core, *core)
-            rows = [(key, *decision) for key, decision in zip(keys, decisions, strict=True)]
+            rows = [(key, *decision[:4]) for key, decision in zip(keys, decisions, strict=True)]
             database.executemany("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?)", rows)
             if encoded:
                 fresh.update(zip(*encoded, strict=True))

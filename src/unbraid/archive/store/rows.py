@@ -10,11 +10,13 @@ from unbraid.formats.archive_file import as_message
 from unbraid.formats.context import channel_key
 from unbraid.formats.identity import FIELDS
 
-RECORD_FIELDS = tuple(field.name for field in fields(AnalyzedMessage))
+_UNSTORED = "linked_by"
+"""Always null, as imports consult no language model."""
+RECORD_FIELDS = tuple(field.name for field in fields(AnalyzedMessage) if field.name != _UNSTORED)
 STRUCTURE = RECORD_FIELDS[len(FIELDS) :]
 MESSAGE_COLUMNS = ", ".join(f"messages.{name}" for name in FIELDS)
-_RECORD_COLUMNS = ", ".join(f"messages.{name}" for name in RECORD_FIELDS)
-_SLOTS = [getattr(AnalyzedMessage, name).__set__ for name in RECORD_FIELDS]
+_RECORD_COLUMNS = ", ".join(f"messages.{name}" for name in RECORD_FIELDS) + ", NULL"
+_SLOTS = [getattr(AnalyzedMessage, name).__set__ for name in (*RECORD_FIELDS, _UNSTORED)]
 _SINGLE = FIELDS.index("single_thread")
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 # Each is "module:function", where the function takes a `Request` and returns a list of `Table`.
 BENCHMARKS = {
     "communities": "unbraid.research.evaluation.communities:evaluate",
+    "llm": "unbraid.research.evaluation.llm:evaluate",
     "irc": "unbraid.research.evaluation.threads:evaluate",
     "gitter": "unbraid.research.evaluation.threads:evaluate",
     "slack": "unbraid.research.evaluation.threads:evaluate",
