@@ -10,7 +10,7 @@ from unbraid.core.native_links import NO_PARENT, NativeLinks
 from unbraid.core.window import Window
 
 _CANDIDATES = 12
-ADVICE_IS_RIGHT = 0.65
+ADVICE_IS_RIGHT = 0.6
 """How often a large language model is right about a link that the band rules out, on community dev chat."""
 
 

@@ -17,7 +17,7 @@ from unbraid.engine.pipeline import Decided, Pipeline
 log = logging.getLogger(__name__)
 
 SURE = 0.9
-"""A link with this confidence is no reason to send a page, and is kept whatever the answer."""
+"""A link with this confidence is no reason to send a page, and serves to check the answer."""
 FEWEST_CHECKS = 6
 """With so many sure links on a page, an answer that contradicts most of them is not believed."""
 
@@ -48,10 +48,11 @@ class _Query:
     def own(self, at: int) -> str:
         return self._decision(at).parent or self.page.window.messages[at].id
 
-    def doubtful(self) -> dict[int, float]:
-        """How likely each doubtful link is to be wrong."""
-        confidences = ((at, self._decision(at).confidence) for at in self.page.candidates)
-        return {at: 1 - confidence for at, confidence in confidences if confidence < SURE}
+    def is_sure(self, at: int) -> bool:
+        return self._decision(at).confidence >= SURE
+
+    def expected_errors(self) -> float:
+        return sum(1 - self._decision(at).confidence for at in self.page.candidates)
 
     def _decision(self, at: int) -> Decision:
         return self.decisions[at - self.page.window.start]
@@ -78,34 +79,35 @@ class Review:
     def _doubts(self, stretch: Stretch, decisions: list[Decision], offset: int) -> Iterator[_Doubt]:
         if not self.pipeline.is_single(stretch.core[0]):
             for page in pages(stretch.window()):
-                if wrong := sum(_Query(page, decisions).doubtful().values()):
-                    yield _Doubt(wrong / page.size, offset, page.start, page.stop)
+                query = _Query(page, decisions)
+                if not all(map(query.is_sure, page.candidates)):
+                    yield _Doubt(query.expected_errors() / page.size, offset, page.start, page.stop)
 
     def _advice(self, doubts: list[_Doubt], held: IO[bytes]) -> _Advice:
         advice: _Advice = defaultdict(dict)
         if not doubts:
-            log.info("No link between threads is in doubt, so nothing is sent to %s.", self.llm.name)
+            log.info("No link of a tangled chat is in doubt, so nothing is sent to %s.", self.llm.name)
         queries = within_budget((_query(doubt, held) for doubt in doubts), self.llm.budget)
         if not queries:
             return advice
         subject = f"{len(queries):,} of the {len(doubts):,} stretches with doubtful links"
         asked = taken = changed = disbelieved = 0
         for query, answer in zip(queries, self.llm.answer(queries, subject), strict=True):
-            messages, doubtful = query.page.window.messages, query.doubtful()
+            messages = query.page.window.messages
             parents = {at: messages[parent].id for at, parent in query.page.parents(answer or "").items()}
-            checks = [parent == query.own(at) for at, parent in parents.items() if at not in doubtful]
-            asked += len(doubtful)
+            checks = [parent == query.own(at) for at, parent in parents.items() if query.is_sure(at)]
+            asked += len(query.page.candidates)
             if len(checks) >= FEWEST_CHECKS and 2 * sum(checks) < len(checks):
                 disbelieved += 1
                 continue
-            for at in parents.keys() & doubtful:
-                advice[messages[at].channel][messages[at].id] = parents[at]
+            for at, parent in parents.items():
+                advice[messages[at].channel][messages[at].id] = parent
                 taken += 1
-                changed += parents[at] != query.own(at)
+                changed += parent != query.own(at)
         if disbelieved:
             log.warning("%d answers were set aside, as they contradict most of the sure links.", disbelieved)
         counts = (f"{count:,}" for count in (asked, changed, taken - changed, asked - taken))
-        log.info("Of %s doubtful links, it changed %s and confirmed %s; %s stay as they were.", *counts)
+        log.info("Of %s links asked about, %s were changed, %s confirmed and %s left without an answer.", *counts)
         return advice
 
     def _advised(self, stretch: Stretch, decisions: list[Decision], advice: _Advice) -> Decided:
