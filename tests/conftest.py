@@ -59,3 +59,18 @@ def command(capsys):
         return ending.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def llm_server(monkeypatch, tmp_path):
+    """A mock language model. Answers are cached in `tmp_path`, and `waits` notes the pauses not taken."""
+    from mock_llm import serving
+
+    from unbraid.engine.llm import client
+
+    monkeypatch.setattr(client, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.delenv("UNBRAID_LLM_KEY", raising=False)
+    with serving() as server:
+        server.waits = []
+        monkeypatch.setattr(client, "sleep", server.waits.append)
+        yield server

@@ -4,12 +4,12 @@ import hashlib
 import json
 import logging
 import re
-import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from pathlib import Path
+from time import monotonic, sleep
 from typing import Protocol, TypeVar
 
 from unbraid.core.errors import UnbraidError
@@ -168,7 +168,7 @@ class _Asking:
                 reason = str(failure)
                 self.spent += prompt.tokens * failure.was_read
                 if attempt + 1 < ATTEMPTS:
-                    time.sleep(min(failure.wait or FIRST_WAIT * 4**attempt, LONGEST_WAIT))
+                    sleep(min(failure.wait or FIRST_WAIT * 4**attempt, LONGEST_WAIT))
         self._failed_in_a_row += reason is not None
         self.failures[reason or "not sent, as the budget was spent"] += 1
         return None
@@ -217,9 +217,9 @@ def _digest(*parts: str) -> str:
 
 
 def _with_progress(jobs: Sequence[int], name: str) -> Iterator[int]:
-    due = time.monotonic() + _PROGRESS_SECONDS
+    due = monotonic() + _PROGRESS_SECONDS
     for done, job in enumerate(jobs):
-        if time.monotonic() > due:
-            due = time.monotonic() + _PROGRESS_SECONDS
+        if monotonic() > due:
+            due = monotonic() + _PROGRESS_SECONDS
             log.info("%s: %d of %d prompts", name, done, len(jobs))
         yield job

@@ -45,6 +45,13 @@ class _Query:
     def cleaned(self, answer: str) -> str | None:
         return self.page.cleaned(answer)
 
+    def parents(self, answer: str) -> dict[int, str]:
+        """The parents' ids, except where a sure link leads to a message that the model was not shown."""
+        messages = self.page.window.messages
+        shown = {messages[at].id for at in self.page.shown}
+        links = self.page.parents(answer).items()
+        return {at: messages[to].id for at, to in links if self.own(at) in shown or not self.is_sure(at)}
+
     def own(self, at: int) -> str:
         return self._decision(at).parent or self.page.window.messages[at].id
 
@@ -94,7 +101,7 @@ class Review:
         asked = taken = changed = disbelieved = 0
         for query, answer in zip(queries, self.llm.answer(queries, subject), strict=True):
             messages = query.page.window.messages
-            parents = {at: messages[parent].id for at, parent in query.page.parents(answer or "").items()}
+            parents = query.parents(answer or "")
             checks = [parent == query.own(at) for at, parent in parents.items() if query.is_sure(at)]
             asked += len(query.page.candidates)
             if len(checks) >= FEWEST_CHECKS and 2 * sum(checks) < len(checks):
@@ -107,7 +114,9 @@ class Review:
         if disbelieved:
             log.warning("%d answers were set aside, as they contradict most of the sure links.", disbelieved)
         counts = (f"{count:,}" for count in (asked, changed, taken - changed, asked - taken))
-        log.info("Of %s links asked about, %s were changed, %s confirmed and %s left without an answer.", *counts)
+        log.info(
+            "Of %s links asked about, %s were changed, %s confirmed and %s left without an answer.", *counts
+        )
         return advice
 
     def _advised(self, stretch: Stretch, decisions: list[Decision], advice: _Advice) -> Decided:

@@ -58,7 +58,7 @@ class Server:
         """For messages: without the query, which may hold a secret."""
         self._endpoint = parts._replace(path=path + _ENDPOINT, fragment="").geturl()
         self._timeout = timeout
-        self._takes_classic_options = True
+        self._refused_options = 0
         is_local = parts.hostname in _THIS_MACHINE
         proxies = urllib.request.ProxyHandler({} if is_local else None)
         self._opener = urllib.request.build_opener(proxies, _NoRedirects)
@@ -66,14 +66,14 @@ class Server:
             log.warning("%s is not https, so the key and the chat travel unencrypted.", self.address)
 
     def complete(self, model: str, messages: list[dict[str, str]], most_tokens: int) -> Completion:
-        classic = {"temperature": 0, "max_tokens": most_tokens}
-        options = classic if self._takes_classic_options else {"max_completion_tokens": most_tokens}
+        # OpenAI's reasoning models refuse the first, and a model with a short context may refuse both.
+        choices = ({"temperature": 0, "max_tokens": most_tokens}, {"max_completion_tokens": most_tokens}, {})
+        options = choices[self._refused_options]
         status, wait, body = self._post({"model": model, "messages": messages, **options})
         if status == 200:
             return _completion(body)
-        # OpenAI's reasoning models refuse both options, which some local servers know no other name for.
-        if status == 400 and options is classic and any(name.encode() in body for name in classic):
-            self._takes_classic_options = False
+        if status == 400 and any(name.encode() in body for name in options):
+            self._refused_options += 1
             return self.complete(model, messages, most_tokens)
         if status in (401, 403):  # The body may quote part of the key.
             raise UnbraidError(f"{self.address} refused access (HTTP {status}). Check {KEY_VARIABLE}.")
@@ -133,9 +133,12 @@ def _body(response: Any, deadline: float) -> bytes:
 def _completion(body: bytes) -> Completion:
     try:
         content = json.loads(body)
-        text = content["choices"][0]["message"].get("content") or ""
+        choice = content["choices"][0]
+        text = choice["message"].get("content") or ""
+        if choice.get("finish_reason") == "length":  # Its last number may be cut short.
+            text = text.rstrip("0123456789")
         tokens = (content.get("usage") or {}).get("total_tokens")
-        answer = _without_key(text.rpartition("</think>")[2])
+        answer = _without_key(text.rpartition("</think>")[2].partition("<think>")[0])
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise NoAnswerError("a response that is not a chat completion", was_read=True) from None
     return Completion(answer, tokens if isinstance(tokens, int) and tokens > 0 else None)
