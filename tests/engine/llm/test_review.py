@@ -64,11 +64,11 @@ def test_the_relation_is_that_of_the_new_link(llm_server):
     assert [(record.parent, record.relation) for record in records[2:]] == [(str(n), "2") for n in range(28)]
 
 
-def test_only_doubtful_pages_are_sent_and_the_worst_first(llm_server):
+def test_only_doubtful_pages_are_sent_and_the_worst_first(llm_server, caplog):
     messages = with_doubts(320, {70, 200, 201, 202})
     llm_server.usually = linking(lambda number: number - 1)
     analyze(messages, llm_server, budget=0)
-    assert not llm_server.requests
+    assert not llm_server.requests and "All 2 stretches" in caplog.text
     records = analyze(messages, llm_server, budget=2500)
     assert [at for at, record in enumerate(records) if record.linked_by] == list(range(192, 256))
     assert analyze(messages, llm_server, budget=2500) == records and len(llm_server.requests) == 1

@@ -94,8 +94,11 @@ class Review:
         advice: _Advice = defaultdict(dict)
         if not doubts:
             log.info("No link of a tangled chat is in doubt, so nothing is sent to %s.", self.llm.name)
+            return advice
         queries = within_budget((_query(doubt, held) for doubt in doubts), self.llm.budget)
         if not queries:
+            needed = f"{sum(_query(doubt, held).prompt.tokens for doubt in doubts):,}"
+            log.warning("All %d stretches with doubtful links need about %s tokens.", len(doubts), needed)
             return advice
         subject = f"{len(queries):,} of the {len(doubts):,} stretches with doubtful links"
         asked = taken = changed = disbelieved = 0
