@@ -112,6 +112,19 @@ def test_each_chapter_has_a_time_and_an_address(visit, either):
 def test_an_unknown_address_says_so(visit, either):
     for address in ("t-000000000000", "threads?in=help&message=nothing"):
         expect(visit(either, address).locator("#reader h2")).to_contain_text("Not in this")
+    page = visit(either, "t-000000000000")
+    page.click(".thread[data-thread=porch-0]")
+    expect(page.locator("#reader h2")).to_contain_text("morning", ignore_case=True)
+
+
+def test_a_phone_keeps_the_match_on_the_way_to_the_stream(visit, either):
+    page = visit(either, "threads?q=balun", PHONE)
+    for said in ("a wet balun", "then dry"):
+        page.click("#next")
+        expect(page.locator(".target")).to_contain_text(said)
+    page.click(".back")
+    page.click("#views >> text=Stream")
+    expect(page.locator(".line[aria-current]:has-text('then dry')")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])

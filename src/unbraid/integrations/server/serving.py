@@ -19,7 +19,7 @@ from unbraid.core.errors import UnbraidError, require_extra
 from unbraid.core.files import name_of
 from unbraid.encoders.fetching import cache_folder
 from unbraid.engine.options import AnalysisOptions, ModelChoice
-from unbraid.formats import Reading, ReadOptions, read
+from unbraid.formats import Reading, read
 from unbraid.formats.archive_file import is_archive
 from unbraid.models.base import TASKS
 
@@ -59,11 +59,10 @@ def archive_for(reading: Reading, options: AnalysisOptions, progress: Progress |
     """The archive that was named, or the one in the cache folder that these exports keep up to date."""
     paths = reading.paths
     if len(paths) == 1 and is_archive(paths[0]):
-        if reading.options != ReadOptions() or options != AnalysisOptions.of(None, TASKS, False, 1.0, "cpu"):
-            raise UnbraidError(
-                f"{paths[0]} is an archive, which is served whole and as it was analysed. "
-                "Narrow it in the page, or change its models with unbraid index."
-            )
+        if reading.options.channels or reading.options.since or reading.options.until:
+            raise UnbraidError(f"{paths[0]} is an archive, which is served whole. Narrow it in the page.")
+        if options != AnalysisOptions.of(None, TASKS, False, 1.0, "cpu"):
+            log.warning("An archive is served as it was analysed. To change its models, use unbraid index.")
         return Path(paths[0])
     if not paths or "-" in paths:
         raise UnbraidError("Only files can be served. Make an archive first: unbraid index - -o chat.db")

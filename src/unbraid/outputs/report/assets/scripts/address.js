@@ -14,8 +14,9 @@ const BLANK = {
   in: "",
   thread: "",
   message: "",
+  list: "",
 };
-export const NO_PLACE = { in: "", thread: "", message: "" };
+export const NO_PLACE = { in: "", thread: "", message: "", list: "" };
 
 // Inside a notebook's frame the address is not ours to change.
 const ownsAddress = location.protocol !== "about:";

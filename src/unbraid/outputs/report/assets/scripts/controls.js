@@ -66,7 +66,10 @@ export class Controls {
   step(step) {
     const { length } = this.hits;
     if (!length) return;
-    this.at = this.at < 0 && step < 0 ? length - 1 : (this.at + step + length) % length;
+    // A phone that shows the list has yet to open the first match.
+    const isUnseen = !currentState().in && getComputedStyle(byId("reader")).visibility === "hidden";
+    if (!isUnseen) this.at = this.at < 0 && step < 0 ? length - 1 : (this.at + step + length) % length;
+    else this.at = Math.max(this.at, 0);
     go(toMessage(this.hits[this.at].message), { replace: Boolean(currentState().in) });
   }
 

@@ -42,7 +42,7 @@ export class Page {
     this.view = /** @type {Latest<View<unknown>>} */ (new Latest());
     /** @type {Conversation | null} */
     this.conversation = null;
-    this.drawn = { reading: "", named: "" };
+    this.drawn = { reading: "", opened: "" };
   }
 
   async start() {
@@ -61,7 +61,7 @@ export class Page {
     this.hits.key = "";
     this.view.key = "";
     this.conversation = null;
-    this.drawn = { reading: "", named: "" };
+    this.drawn = { reading: "", opened: "" };
   }
 
   async describe() {
@@ -72,15 +72,19 @@ export class Page {
   /** Draws take turns, and one that has been overtaken is dropped. */
   redraw() {
     const asked = currentState();
-    const anchored = this.source.anchored(asked.view);
-    if (anchored) return go({ view: "threads", ...toThread(anchored) }, { replace: true });
+    if (asked.view && !Object.hasOwn(VIEWS, asked.view)) {
+      // An anchor. One that is unknown names a thread in no channel, which will not be found.
+      const anchored = this.source.anchored(asked.view);
+      const place = anchored ? toThread(anchored) : { ...NO_PLACE, thread: asked.view };
+      return go({ view: "threads", ...place }, { replace: true });
+    }
     const state = this.withDefaults(asked);
     this.controls.show(state);
     byId("panes").ariaBusy = "true";
     this.drawing = this.drawing.then(async () => {
       if (asked !== currentState()) return;
       try {
-        await this.draw(state, Boolean(asked.view) && !Object.hasOwn(VIEWS, asked.view));
+        await this.draw(state);
       } catch (error) {
         // The list of the filters before would contradict the controls.
         await this.browser.show(null, error instanceof Error ? error.message : String(error));
@@ -95,10 +99,9 @@ export class Page {
   /** @param {State} state @returns {State} */
   withDefaults(state) {
     const isLarge = this.summary.threads >= LARGE;
-    const opening = isLarge && !state.q && !state.in ? "overview" : "threads";
     return {
       ...state,
-      view: Object.hasOwn(VIEWS, state.view) ? state.view : opening,
+      view: state.view || (isLarge && !state.q ? "overview" : "threads"),
       sort: SORTS.includes(state.sort) ? state.sort : SORTS[isLarge ? 0 : 1],
       last: /^[1-9]\d{0,4}$/.test(state.last) && datedSpan(this.summary.channels)[0] ? state.last : "",
     };
@@ -110,8 +113,8 @@ export class Page {
     return { channel, person, since, until: to, open_requests: Boolean(open) };
   }
 
-  /** @param {State} state @param {boolean} isLost The address names no view, and no thread by its anchor. */
-  async draw(state, isLost) {
+  /** @param {State} state */
+  async draw(state) {
     const { source, summary, browser, reader } = this;
     const [filters, terms] = [this.filtersOf(state), termsOf(state.q)];
     const asked = [terms.length && state.q, filters, state.sort];
@@ -120,25 +123,26 @@ export class Page {
     const scene = { source, summary, filters, sort: state.sort, terms, hits };
     const view = await this.view.get([state.view, ...asked], () => VIEWS[state.view](scene));
 
-    const named = isLost ? state.view : state.in && `${state.in}\0${state.message || state.thread}`;
+    const named = Boolean(state.message || state.thread);
     const wanted = { ...state, ...(!named && impliedPlace(hits, view)) };
     const [id, target] = [wanted.message || wanted.thread, wanted.message];
-    const conversation = wanted.in && id && !isLost ? await this.conversationOf(wanted.in, id) : null;
+    const conversation = wanted.in && id ? await this.conversationOf(wanted.in, id) : null;
     const place = conversation && { channel: wanted.in, thread: conversation.thread.id, message: id };
 
-    const movesFocus = named !== this.drawn.named && !document.activeElement?.closest("#top, dialog");
+    const opened = named && !state.list ? `${state.in}\0${id}` : "";
+    const movesFocus = opened !== this.drawn.opened && !document.activeElement?.closest("#top, dialog");
     const isNewList = view !== browser.view;
-    const panes = this.arrange(state, Boolean(hits), named ? "reading" : place ? "both" : "list");
+    const panes = this.arrange(state, Boolean(hits), opened ? "reading" : named || place ? "both" : "list");
     await browser.show(view, isFiltered(state) ? NO_MATCH : "This chat has no threads.");
     // Another view gives the reader another width, which may push its message out of sight.
     const reading = JSON.stringify([place, terms.join(), target && [target, state.view]]);
     if (!conversation) this.showMissing();
     else if (reading !== this.drawn.reading) await reader.show(conversation, target, scene);
-    await browser.follow(place, Boolean(named || (hits && isNewList)));
+    await browser.follow(place, named || Boolean(hits && isNewList));
     const at = hits && place && target ? hits.findIndex(({ message }) => isMessageAt(message, place)) : -1;
     this.controls.showMatches(hits, at);
-    if (movesFocus) (named || panes === "alone" ? reader : browser).focus();
-    this.drawn = { reading, named };
+    if (movesFocus) (opened || panes === "alone" ? reader : browser).focus();
+    this.drawn = { reading, opened };
   }
 
   /** Tell the styles what is on the screen. A chat of one thread needs no list.
@@ -169,7 +173,7 @@ export class Page {
   /** Go from the thread back to the list. Where both are on the screen, the thread stays open. */
   leaveReader() {
     if (getComputedStyle(byId("browser")).visibility === "visible") this.browser.focus();
-    else if (document.body.dataset.panes === "reading") go(NO_PLACE);
+    else if (document.body.dataset.panes === "reading") go({ list: "1" });
   }
 }
 

@@ -174,7 +174,8 @@ type State = Record<
   | "sort"
   | "in"
   | "thread"
-  | "message",
+  | "message"
+  | "list",
   string
 >;
 

@@ -1,6 +1,5 @@
 // The pane in which one thread is read.
 
-import { NO_PLACE } from "../address.js";
 import { listingOf } from "../data/listing.js";
 import { byId, element, link, outwardLink } from "../parts/elements.js";
 import { divider, threadFacts } from "../parts/labels.js";
@@ -121,6 +120,7 @@ export class Reader {
   }
 }
 
+/** The place stays in the address, so that another view opens at it. */
 function backLink() {
-  return link(NO_PLACE, "back", "Back");
+  return link({ list: "1" }, "back", "Back");
 }
