@@ -57,7 +57,7 @@ def test_a_name_does_not_decide_the_direction(visit, file):
 def test_relations_topics_and_kinds_of_link(visit, report_of):
     page = visit(report_of(RECORDS), "stream")
     expect(page.locator(".relation")).to_have_text(["answer · recorded", "reply · doubtful, 30%"])
-    expect(page.locator(".topic").last).to_contain_text("formatting it")
+    expect(page.locator(".topic + [data-message='4']")).to_be_visible()
     expect(page.locator(".line")).to_have_count(len(RECORDS))
     expect(page.locator(".link.native")).to_have_css("stroke-dasharray", "none")
     expect(page.locator(".link.doubtful")).not_to_have_css("stroke-dasharray", "none")
@@ -67,7 +67,7 @@ def test_relations_topics_and_kinds_of_link(visit, report_of):
 
 
 def test_an_anchor_of_version_0_1_opens_its_thread(visit, report_of):
-    expect(visit(report_of(RECORDS), "t-121c3c96fddd").locator("#reader h2")).to_have_text(
+    expect(visit(report_of(RECORDS), "t-121c3c96fddd").locator("#reader .text")).to_have_text(
         "where is the menu?"
     )
 
@@ -133,4 +133,4 @@ def test_it_works_inside_a_notebook(visit, tmp_path):
     path.write_text(Analysis(RECORDS)._repr_html_(), encoding="utf-8")
     frame = visit(path.as_uri()).frame_locator("iframe")
     frame.locator(".thread").nth(1).click()
-    expect(frame.locator("#reader h2")).to_have_text("where is the menu?")
+    expect(frame.locator("#reader .text")).to_have_text("where is the menu?")

@@ -114,7 +114,7 @@ def test_an_unknown_address_says_so(visit, either):
         expect(visit(either, address).locator("#reader h2")).to_contain_text("Not in this")
     page = visit(either, "t-000000000000")
     page.click(".thread[data-thread=porch-0]")
-    expect(page.locator("#reader h2")).to_contain_text("morning", ignore_case=True)
+    expect(page.locator("#conversation")).to_contain_text("lovely morning")
 
 
 def test_a_phone_keeps_the_match_on_the_way_to_the_stream(visit, either):
