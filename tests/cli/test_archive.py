@@ -64,12 +64,14 @@ def test_another_model_analyses_it_again_and_leaves_it_alone(command, path):
     assert stored(path) == before
 
 
-def test_commands_respect_a_marked_request(command, path):
+def test_commands_respect_a_marked_request(command, path, monkeypatch):
     assert "firmware" in command("questions", path)[1]
     with unbraid.Archive(path) as archive:
         archive.mark("radio", archive.requests()[0].message.id, "no-request")
     assert "firmware" not in command("questions", path)[1]
     assert "firmware" not in command("questions", path, "--wait", "5")[1]
+    monkeypatch.delattr("unbraid.outputs.report.content.find_questions")
+    assert command("analyze", path, "--to", "html")[0] == 0
     assert json.loads(command("digest", path, "--to", "json")[1])["waiting"] == []
 
 

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from unbraid.cli.options import Inputs, LlmOptions, ModelOptions, Output, Pseudonymise
-from unbraid.cli.running import Placement, analyzed
+from unbraid.cli.running import Placement, analyzed, reads_archive, requests_among
 from unbraid.core.files import name_of, open_output
 from unbraid.outputs.forms import choose_analysis_form, write_records
 
@@ -36,4 +36,10 @@ def analyze(
         analyzed(inputs, models, output, placement, pseudonymise=pseudonymise, llm=llm) as records,
         open_output(output) as file,
     ):
-        write_records(records, file, form, table, name_of(inputs.paths))
+        if form == "html" and not pseudonymise and reads_archive(inputs, models):
+            from unbraid.outputs.report import write_report
+
+            said = list(records)
+            write_report(said, file, name_of(inputs.paths), requests_among(said, inputs, models))
+        else:
+            write_records(records, file, form, table, name_of(inputs.paths))

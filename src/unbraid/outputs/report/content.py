@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from unbraid.answers.requests.finding import find_questions
+from unbraid.answers.requests.finding import Question, find_questions
 from unbraid.answers.threads import Thread, group_threads
 from unbraid.core.message import AnalyzedMessage
 
@@ -14,7 +14,9 @@ NO_PARENT, PARENT_ELSEWHERE = -1, -2
 Positions = dict[tuple[str, str], int]
 
 
-def report_content(records: Iterable[AnalyzedMessage]) -> dict[str, Any]:
+def report_content(
+    records: Iterable[AnalyzedMessage], questions: Iterable[Question] | None = None
+) -> dict[str, Any]:
     channels: dict[str, list[AnalyzedMessage]] = {}
     for record in records:
         channels.setdefault(record.channel, []).append(record)
@@ -24,7 +26,7 @@ def report_content(records: Iterable[AnalyzedMessage]) -> dict[str, Any]:
     numbers = {(thread.channel, thread.id): number for number, thread in enumerate(threads)}
 
     marks: dict[int, str] = {}
-    for question in find_questions(messages):
+    for question in find_questions(messages) if questions is None else questions:
         marks[_position(question.message, positions)] = question.status
     return {
         "id": [message.id for message in messages],
