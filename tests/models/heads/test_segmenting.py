@@ -6,7 +6,12 @@ import pytest
 from unbraid.core.message import Message
 from unbraid.models.heads.features.chat import Chat
 from unbraid.models.heads.topics.features import GAP_FEATURES, topic_inputs
-from unbraid.models.heads.topics.segmenting import best_cover, choose_boundaries, find_boundaries
+from unbraid.models.heads.topics.segmenting import (
+    LONGEST_TOPIC,
+    best_cover,
+    choose_boundaries,
+    find_boundaries,
+)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -50,3 +55,10 @@ def test_a_silence_divides_a_long_thread_only_where_the_head_says_so(pause_weigh
     chat, rows = Chat.of([Message("kiln", time=time) for time in times], None), np.arange(40)
     scores = np.where(rows == 20, -2.0, -9)
     assert find_boundaries(lambda _: [scores], chat, [rows, rows[:1]], rows - 1, 1, pause_weight) == expected
+
+
+def test_a_thread_that_only_drifts_is_still_divided():
+    chat, rows = Chat.of([Message("kiln")] * 290, None), np.arange(290)
+    scores = np.random.default_rng(0).normal(-9, 1, 290)
+    found = find_boundaries(lambda _: [scores], chat, [rows], rows - 1, 1, 0.5)
+    assert 10 <= min(lengths := np.diff([0, *sorted(found), 290])) and max(lengths) <= LONGEST_TOPIC

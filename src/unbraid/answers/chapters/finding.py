@@ -102,7 +102,7 @@ def _of_meeting(thread: Thread, sentences: list[SpokenSentence], items: list[str
     found = [0, *(first_sentence(messages, sentences, nearest[turn]) for turn in sorted(places))]
     starts = align(items, sentences, found) if items else dict.fromkeys(found)
     if missing := [item for number, item in enumerate(items) if number not in starts.values()]:
-        log.warning("%s: not found, so probably not discussed: %s.", thread.channel, "; ".join(missing))
+        log.warning("%s: these items of the agenda were not found: %s.", thread.channel, "; ".join(missing))
 
     first, last = messages[sentences[0].turn], sentences[-1]
     origin = clock.time_of_day(first.time) or 0.0

@@ -15,19 +15,24 @@ _ROOM = 60
 _ANNOUNCED_WITHIN = 120
 """Words from the start."""
 _TOKEN = re.compile(rf"{WORD.pattern}|[^\w\s]")
-_NUMBERED = re.compile(r"\b[A-Z]{2,5}[ -]?#?\d{3,6}\b")
+_NUMBERED = re.compile(r"\b(?:[A-Z]{2,5}[ -]?|(?:[A-Z]\w{1,20} ){1,2}#)\d{3,6}\b")
 """A ticket, a bill or a proposal."""
+_QUOTED = re.compile(r'["“]([^"“”]{15,76})["”]')
 _HESITATION = re.compile(r",? \b(?:u[hm]+|like|you know|kind of|sort of|yeah)\b,?", re.IGNORECASE)
 
 
 def name(sentences: Sequence[str], vocabulary: Vocabulary) -> str:
     """What the chair called the item, and then the phrase that the discussion kept returning to."""
     sentences = [_HESITATION.sub("", sentence) for sentence in sentences]
+    opening = " ".join(sentences[:3])
+    if NAMES_ITEM.search(opening) and (read_out := _QUOTED.search(opening)) and read_out[1][0].isupper():
+        return read_out[1].rstrip(".,")
     announced = _announced(sentences, vocabulary)
     parts = [announced] if announced else []
     for phrase in _key_phrases(sentences, vocabulary)[:8]:
         so_far = " ".join(parts)
-        if len(parts) == 2 or sum(weight == 1 for weight in vocabulary.terms(so_far).values()) >= 3:
+        says_enough = sum(weight == 1 for weight in vocabulary.terms(so_far).values()) >= 3
+        if len(parts) == 2 or (says_enough and not _NUMBERED.fullmatch(so_far)):
             break
         is_new = not vocabulary.terms(phrase).keys() & vocabulary.terms(so_far).keys()
         if (
@@ -50,10 +55,10 @@ def _announced(sentences: Sequence[str], vocabulary: Vocabulary) -> str:
                     words = _noun_phrase(_TOKEN.findall(sentence[cue.end() :]), vocabulary)
                     weights = vocabulary.weights(phrase := " ".join(words))
                     substance = sum(weight * 0.7**rank for rank, weight in enumerate(weights))
-                    substance *= len(weights) > 1 or substance > 2
+                    substance *= len(weights) > 1 or substance > 1.5
                     best = max(best, (substance * (0.7 if is_closing else 1 - spoken / 200), phrase))
         if spoken < _ANNOUNCED_WITHIN and (number := _NUMBERED.search(sentence)):
-            best = max(best, (sum(vocabulary.weights(number[0])) * (1 - spoken / 200), number[0]))
+            best = max(best, ((1 + sum(vocabulary.weights(number[0]))) * (1 - spoken / 200), number[0]))
         spoken += sentence.count(" ") + 1
     return best[1]
 

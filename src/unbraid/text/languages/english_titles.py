@@ -74,7 +74,9 @@ ARTICLES = frozenset(
 )
 
 LEAD_IN = re.compile(
-    r"(?:(?:community|devs|chat|friends|fam|y'all|sorry|hey),|with regard to|as far as i (?:can \w+|know),?"
+    r"(?:(?:i )?(?:don'?t know|not sure) if this is the right \w+,? but|(?:i )?wanted to ask,"
+    r"|(?:community|devs|chat|friends|fam|y'all|sorry|hey),|with regard to"
+    r"|as far as i (?:can \w+|know),?"
     r"|it'?s worth noting that|i (?:have |'ve )?been(?= \w+ing\b)|i (?:notice|reali[sz]e) (?:that )?"
     r"|do (?:you|u) (?:guys |folks |all )?know(?= how| wh)|would love (?:some )?(?:eyes|feedback) on"
     r"|(?:yeah|yea|yes|yep|no|nope|ok(?:ay)?|oh|ah|hmm+|well|so|and|but|also|btw|anyway|actually|honestly"
@@ -148,7 +150,7 @@ NAMES_ITEM = re.compile(
     r"|(?:talk|talking|chat|questions?|comment) about|discuss(?:ing)?|bring up"
     r"|go(?:ing)? (?:over|through)|touch on"
     r"|(?:start|begin) with|(?:updates?|check in|else|report|presentation|thoughts"
-    r"|comments) on|present(?:ing)?"
+    r"|comments) on|present(?:ing)?(?: on)?"
     r"|(?:proposal|pr|request) (?:to|for)|(?:we|you|i) (?:also )?(?:have|had)|posted|called|titled)\b",
     re.IGNORECASE,
 )

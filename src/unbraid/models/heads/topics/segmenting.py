@@ -1,6 +1,7 @@
 """From the chance of a change of subject at each message to topic boundaries."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from unbraid.models.heads.topics.features import topic_inputs
 
 SHORTEST_DIVISIBLE = 6
 """A thread of fewer messages is left whole."""
+LONGEST_TOPIC = 50
 _TANGLED_ODDS = 0.4
 """In tangled chat a new subject mostly gets a new thread, so a break within one is less likely."""
 _GROWING_LONG = (12, 30)
@@ -40,7 +42,8 @@ def find_boundaries(
     if pause_weight is not None:
         odds *= np.concatenate([_prior(chat.seconds[thread], is_tangled, pause_weight) for thread in threads])
     chances = np.split(odds / (1 + odds), np.cumsum([len(thread) for thread in threads])[:-1])
-    return {int(thread[b]) for thread, p in zip(threads, chances, strict=True) for b in choose_boundaries(p)}
+    choose = choose_boundaries if pause_weight is None else _without_long_topics
+    return {int(thread[b]) for thread, p in zip(threads, chances, strict=True) for b in choose(p)}
 
 
 def _prior(seconds: np.ndarray, is_tangled: bool, pause_weight: float) -> np.ndarray:
@@ -50,6 +53,19 @@ def _prior(seconds: np.ndarray, is_tangled: bool, pause_weight: float) -> np.nda
     pauses = np.nan_to_num(np.diff(seconds, prepend=seconds[0])).clip(0, _LONGEST_PAUSE)
     silence = np.maximum(pauses / (_SHORTEST_PAUSE + np.median(pauses)), 1)
     return (odds * silence**pause_weight) ** length
+
+
+def _without_long_topics(chances: Floats) -> list[int]:
+    """A subject can drift with no sharp change, so what stays too long is cut at its likeliest place."""
+    boundaries = choose_boundaries(chances)
+    topics = list(pairwise([0, *boundaries, len(chances)]))
+    while topics:
+        start, stop = topics.pop()
+        if stop - start > LONGEST_TOPIC:
+            margin = LONGEST_TOPIC // 5
+            boundaries.append(start + margin + int(chances[start + margin : stop - margin].argmax()))
+            topics += [(start, boundaries[-1]), (boundaries[-1], stop)]
+    return boundaries
 
 
 def choose_boundaries(chances: Floats) -> list[int]:

@@ -67,7 +67,7 @@ def filled(phrases: Sequence[str], topic: Sequence[Message], rng: Generator) -> 
     words = content_words(max((turn.text for turn in topic[:6]), key=len)) or ["that"]
     start = rng.integers(len(words))
     item = "the " * (rng.random() < 0.5) + " ".join(words[start : start + rng.integers(1, 4)])
-    return phrases[rng.integers(len(phrases))].format(item=item, name=_NAMES[rng.integers(len(_NAMES))])
+    return phrases[int(rng.integers(len(phrases)))].format(item=item, name=_NAMES[rng.integers(len(_NAMES))])
 
 
 def _first_words(turns: Sequence[Message], most: float) -> list[Message]:

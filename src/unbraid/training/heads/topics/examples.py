@@ -49,8 +49,8 @@ def spliced(passages: Sequence[Chat], most: int, rng: Generator) -> Segmented:
 
 def run_together(threads: Sequence[Chat], rng: Generator) -> Segmented:
     """Successive threads of one channel as one, which is what a thread becomes when a start is missed."""
-    first = rng.integers(len(threads))
-    chosen = threads[first : first + rng.integers(2, 6)]
+    first = int(rng.integers(len(threads)))
+    chosen = threads[first : first + int(rng.integers(2, 6))]
     edges = np.cumsum([len(thread) for thread in chosen[:-1]], dtype=int).tolist()
     return Segmented(Chat.join(chosen, share_speakers=True), edges)
 

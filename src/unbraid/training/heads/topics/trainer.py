@@ -87,7 +87,7 @@ def train_segmenter(stage: Stage) -> Trained:
 def _member(
     stage: Stage,
     number: int,
-    pools: Mapping[str, Sequence[Arrays]],
+    pools: Mapping[str, list[Arrays]],
     scores: Callable[[nn.Module], Mapping[str, float]],
 ) -> SegmenterNetwork:
     run, settings = replace(stage.run, seed=stage.run.seed + number), stage.settings
