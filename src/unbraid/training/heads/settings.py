@@ -65,9 +65,6 @@ class HeadSettings:
 
     topic_steps: int = 2400
     topics_see_links: bool = True
-    segmenters: int = 3
-    """Segmenters whose scores are averaged. Each trains for `topic_steps`."""
-    topic_muon: bool = True
     pause_weight: float = 0.5
     """The power of a silence, in usual pauses, by which the odds of a new topic after it are multiplied."""
     chapter_threshold: float = 0.2
@@ -92,7 +89,6 @@ _LITE = HeadSettings(
     relation_steps=900,
     topic_steps=1600,
     topics_see_links=False,
-    segmenters=1,
 )
 DEFAULTS = {
     "default": HeadSettings(),
@@ -105,7 +101,6 @@ DEFAULTS = {
 
 def _second_edition(recipe: str) -> HeadSettings:
     settings = replace(DEFAULTS[recipe], start="", community_steps=0, varied_share=0.45, invented_share=0.25)
-    settings = replace(settings, segmenters=1, topic_muon=False)
     return replace(settings, teacher="", keep_teachers=True) if recipe == "accurate" else settings
 
 

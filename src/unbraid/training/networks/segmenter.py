@@ -1,7 +1,5 @@
 """The network that scores a change of subject before each message."""
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor, nn
 
@@ -36,14 +34,3 @@ class SegmenterNetwork(nn.Module):
             )
             states = states + layer(torch.cat([normed, around.flatten(1)], dim=1))
         return self.score(states).squeeze(1)
-
-
-class SegmenterEnsemble(nn.Module):
-    def __init__(self, members: Sequence[SegmenterNetwork]) -> None:
-        super().__init__()
-        self.members = nn.ModuleList(members)
-
-    def forward(self, gaps: Tensor, tokens: Tensor, vectors: Tensor, neighbours: Tensor) -> Tensor:
-        """The log odds of the members' mean chance."""
-        scores = torch.stack([member(gaps, tokens, vectors, neighbours) for member in self.members])
-        return torch.log(scores.sigmoid().sum(0) + 1e-9) - torch.log((-scores).sigmoid().sum(0) + 1e-9)

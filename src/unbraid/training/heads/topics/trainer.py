@@ -1,51 +1,47 @@
 """Training the topic segmenter."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.random import Generator, default_rng
 from torch import Tensor, nn
 
-from unbraid.corpora import doc2dial, invented, irc, tiage
-from unbraid.corpora.communities import COMMUNITIES, load_channels
-from unbraid.corpora.labelled import Dialogue
+from unbraid.corpora import doc2dial, gitter, irc, molweni, qmsum, slack, tiage
+from unbraid.corpora.labelled import Dialogue, TangledLog
 from unbraid.metrics.predicting import predict_boundaries
 from unbraid.metrics.segments import score_segments
 from unbraid.models.heads.model import Head, Heads
 from unbraid.models.heads.topics.features import topic_inputs
 from unbraid.training.fitting.loop import fit
-from unbraid.training.fitting.muon import muon_groups
-from unbraid.training.heads.links.examples import LinkedChat
 from unbraid.training.heads.stage import Stage, Trained
 from unbraid.training.heads.topics.chapters import train_chapters
-from unbraid.training.heads.topics.examples import Segmented, run_together, spliced, with_two_speakers
+from unbraid.training.heads.topics.examples import Segmented, spliced, with_two_speakers
 from unbraid.training.networks.batching import Arrays, as_tensors, join
 from unbraid.training.networks.export import export_graph, sample_chat
-from unbraid.training.networks.segmenter import SegmenterEnsemble, SegmenterNetwork
+from unbraid.training.networks.segmenter import SegmenterNetwork
 
 _BATCH_MESSAGES = 500
 _SPLICES = 2500
-_COMMUNITY = "pyscript"
 
 
 class _Source(NamedTuple):
     share: float
-    """Of the examples."""
+    """Of the examples. A stretch of a meeting is fifteen times as long as the others."""
     strange: float = 0.25
     """How often the vectors' dimensions are shuffled. As on a new subject, only cohesion is left."""
     blanked: float = 0.0
     """The share of vectors withheld, so that a small corpus is not learnt by heart."""
+    weight: float = 1.0
 
 
 _SOURCES = {
-    "tiage": _Source(0.14, blanked=0.25),
-    "doc2dial": _Source(0.52, strange=0.08),
-    "spliced dialogues": _Source(0.24),
-    "spliced chat": _Source(0.03),
-    "successive threads": _Source(0.07, blanked=0.1),
+    "tiage": _Source(0.12, blanked=0.25),
+    "doc2dial": _Source(0.49, strange=0.08),
+    "meetings": _Source(0.05, blanked=0.25, weight=4),
+    "spliced dialogues": _Source(0.22),
+    "spliced chat": _Source(0.12),
 }
 
 
@@ -60,38 +56,14 @@ def train_segmenter(stage: Stage) -> Trained:
     run, settings = stage.run, stage.settings
     parser = stage.model() if settings.topics_see_links else None
     pools = {source: [_arrays(e, parser) for e in examples] for source, examples in _examples(stage).items()}
-    dev = {"TIAGE": tiage.load(run.data, "dev"), "Doc2Dial": doc2dial.load(run.data, "dev")}
+    dev = {
+        "TIAGE": tiage.load(run.data, "dev"),
+        "Doc2Dial": doc2dial.load(run.data, "dev"),
+        "Spliced Slack and Gitter": _threads_end_to_end(
+            slack.load(run.data, "dev") + gitter.load(run.data, "dev")
+        ),
+    }
     dev = {name: stage.affordable(dialogues) for name, dialogues in dev.items()}
-
-    def head(network: nn.Module) -> Head:
-        chat = sample_chat(settings.encoder)
-        rows = np.arange(len(chat))
-        graph, _ = export_graph(network, topic_inputs(chat, [rows], rows - 1))
-        return Head({"detail": 1.0, "pause_weight": settings.pause_weight}, {"topics.onnx": graph})
-
-    def scores(network: nn.Module) -> dict[str, float]:
-        heads = {"topics": head(network)}
-        model = stage.model(**heads) if settings.topics_see_links else Heads("", heads, stage.embed)
-        return {
-            f"{name} Pk": score_segments(dev[name], predict_boundaries(model, dev[name]))["pk"]
-            for name in dev
-        }
-
-    members = [_member(stage, number, pools, scores) for number in range(settings.segmenters)]
-    network = SegmenterEnsemble(members)
-    corpora = {"tiage": tiage, "doc2dial": doc2dial, "irc": irc, "invented": invented}
-    credits = {name: corpus.CREDIT for name, corpus in corpora.items()}
-    return Trained(head(network), scores(network), credits | {_COMMUNITY: COMMUNITIES[_COMMUNITY].credit})
-
-
-def _member(
-    stage: Stage,
-    number: int,
-    pools: Mapping[str, list[Arrays]],
-    scores: Callable[[nn.Module], Mapping[str, float]],
-) -> SegmenterNetwork:
-    run, settings = replace(stage.run, seed=stage.run.seed + number), stage.settings
-    torch.manual_seed(run.seed)
     network = SegmenterNetwork(settings.encoder, settings.topics_see_links).to(run.device)
 
     def loss(_: int, rng: Generator) -> Tensor:
@@ -100,23 +72,40 @@ def _member(
             name = rng.choice(list(_SOURCES), p=[source.share for source in _SOURCES.values()])
             examples.append(_disguised(pools[name][rng.integers(len(pools[name]))], _SOURCES[name], rng))
         tensors = as_tensors(join(examples), run.device)
-        labels = tensors.pop("labels")
-        return nn.functional.binary_cross_entropy_with_logits(network(**tensors), labels)
+        labels, weights = tensors.pop("labels"), tensors.pop("weights")
+        return nn.functional.binary_cross_entropy_with_logits(network(**tensors), labels, weights)
+
+    def head() -> Head:
+        chat = sample_chat(settings.encoder)
+        rows = np.arange(len(chat))
+        graph, _ = export_graph(network, topic_inputs(chat, [rows], rows - 1))
+        return Head({"detail": 1.0, "pause_weight": settings.pause_weight}, {"topics.onnx": graph})
+
+    def scores() -> dict[str, float]:
+        model = (
+            stage.model(topics=head())
+            if settings.topics_see_links
+            else Heads("", {"topics": head()}, stage.embed)
+        )
+        return {
+            f"{name} Pk": score_segments(dev[name], predict_boundaries(model, dev[name]))["pk"]
+            for name in dev
+        }
 
     fit(
         network,
         loss,
-        lambda: -float(np.mean([*scores(network).values()])),
+        lambda: -float(np.mean([*scores().values()])),
         replace(stage.schedule(settings.topic_steps), score_every=settings.topic_steps),
         run,
-        f"topics-{number}" if number else "topics",
-        muon_groups(network) if settings.topic_muon else None,
+        "topics",
     )
-    return network
+    corpora = {"tiage": tiage, "doc2dial": doc2dial, "qmsum": qmsum, "molweni": molweni, "irc": irc}
+    return Trained(head(), scores(), {name: corpus.CREDIT for name, corpus in corpora.items()})
 
 
 def _examples(stage: Stage) -> dict[str, list[Segmented]]:
-    run, rng = stage.run, default_rng(stage.run.seed)
+    rng = default_rng(stage.run.seed)
 
     def segmented(dialogues: Sequence[Dialogue]) -> list[Segmented]:
         return [Segmented.of(dialogue, stage.embed, rng) for dialogue in stage.affordable(dialogues)]
@@ -124,24 +113,20 @@ def _examples(stage: Stage) -> dict[str, list[Segmented]]:
     def often_with_speakers(examples: list[Segmented]) -> list[Segmented]:
         return [with_two_speakers(example) if rng.random() < 0.25 else example for example in examples]
 
-    splices = run.affordable(range(_SPLICES))
-    small_talk = segmented(tiage.load(run.data, "train") * 3)
-    advice = segmented(doc2dial.load(run.data, "train"))
+    data, splices = stage.run.data, stage.run.affordable(range(_SPLICES))
+    small_talk, advice = segmented(tiage.load(data, "train") * 3), segmented(doc2dial.load(data, "train"))
+    meetings = segmented(qmsum.load(data, "train"))
     runs = [example.passages(rng) for example in advice + small_talk[: len(small_talk) // 3]]
     # A change of subject usually sounds like an opening, so first passages count double.
-    passages = [passage for each in runs for passage in [each[0], *each] if len(passage) > 1]
-    irc_threads = [thread.chat.take(slice(40)) for thread in stage.irc_conversations]
-    real = [log for channel in load_channels(run.data, _COMMUNITY, "train") for log in channel.stretches()]
-    channels = [
-        [thread.chat.take(slice(40)) for thread in LinkedChat.from_log(log, stage.embed).conversations(3)]
-        for log in run.affordable([*invented.load(run.data, "train"), *real])
-    ]
+    passages = [passage for run in runs for passage in [run[0], *run] if len(passage) > 1]
+    threads = [example.chat for example in segmented(molweni.load(data, "train")[::4])]
+    threads += [thread.chat.take(slice(40)) for thread in stage.irc_conversations]
     return {
         "tiage": often_with_speakers(small_talk),
         "doc2dial": often_with_speakers(advice),
+        "meetings": [stretch for meeting in meetings for stretch in meeting.stretches()],
         "spliced dialogues": often_with_speakers([spliced(passages, 6, rng) for _ in splices]),
-        "spliced chat": [spliced(irc_threads, 3, rng) for _ in splices[::4]],
-        "successive threads": [run_together(threads, rng) for threads in channels for _ in threads[::2]],
+        "spliced chat": [spliced(threads, 3, rng) for _ in splices],
     }
 
 
@@ -160,4 +145,23 @@ def _disguised(example: Arrays, source: _Source, rng: Generator) -> Arrays:
     vectors = vectors * (rng.random((len(vectors), 1)) >= source.blanked)
     if rng.random() < source.strange:
         vectors = vectors[:, rng.permutation(vectors.shape[1])]
-    return {**example, "vectors": vectors}
+    return {**example, "vectors": vectors, "weights": np.full(len(vectors), source.weight, dtype=np.float32)}
+
+
+def _threads_end_to_end(logs: Sequence[TangledLog], count: int = 4) -> list[Dialogue]:
+    """Dialogues of `count` threads each, from corpora that the segmenter does not train on."""
+    threads = [
+        [log.messages[position] for position in log.threads if log.threads[position] == thread][:16]
+        for log in logs
+        for thread in dict.fromkeys(log.threads.values())
+    ]
+    threads = [thread for thread in threads if len(thread) > 2]
+    groups = [threads[start : start + count] for start in range(0, len(threads), count)]
+    return [
+        Dialogue(
+            str(number),
+            [message for thread in group for message in thread],
+            boundaries=np.cumsum([len(thread) for thread in group[:-1]], dtype=int).tolist(),
+        )
+        for number, group in enumerate(groups)
+    ]
