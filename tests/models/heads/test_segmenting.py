@@ -61,4 +61,4 @@ def test_a_thread_that_only_drifts_is_still_divided():
     chat, rows = Chat.of([Message("kiln")] * 290, None), np.arange(290)
     scores = np.random.default_rng(0).normal(-9, 1, 290)
     found = find_boundaries(lambda _: [scores], chat, [rows], rows - 1, 1, 0.5)
-    assert 10 <= min(lengths := np.diff([0, *sorted(found), 290])) and max(lengths) <= LONGEST_TOPIC
+    assert min(lengths := np.diff([0, *sorted(found), 290])) >= 10 and max(lengths) <= LONGEST_TOPIC

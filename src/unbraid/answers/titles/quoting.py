@@ -28,7 +28,6 @@ _MARKUP = re.compile(
     r"|[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f\u200d]|\*\*|~~|`|<Media omitted>"
 )
 _MENTIONS = re.compile(r"^(?:@\S+\s+(?:[A-Z]\w+ (?=[-,:.@]))?)+|\s@\S+(?: [A-Z]\w+)?(?: [?.!])?$|\s\^+(?!\S)")
-_RUN_ON = re.compile(r"(?<=[a-z]{3})(\?|\.(?=I |https?:))(?=[A-Za-z]+[ :])")
 _CODE = re.compile(r"[<>={}\[\];|\\]|\w\(")
 _ERROR_LINE = re.compile(r"\b\w{0,40}(?:Error|Exception): [A-Za-z].{10,200}")
 _CLAUSE_END = re.compile(r"[,;:]\s|\s[-–—(]")
@@ -54,7 +53,6 @@ def _scored(text: str, vocabulary: Vocabulary) -> Iterator[tuple[float, str]]:
         line = shorten(error[0].rstrip("` "))
         yield 0.6 * sum(vocabulary.weights(line)[:4]), line
     standing, previous = 1.0, ""
-    text = _RUN_ON.sub(r"\1 ", text)
     for sentence in sentences(
         _MARKUP.sub("", _LINK_TEXT.sub(r"\1", _SITE.sub(r"\1", text))), vocabulary.names
     )[:_SENTENCES]:
@@ -73,7 +71,6 @@ def _substance(text: str, vocabulary: Vocabulary) -> float:
     if text.isascii():
         words = len(WORD.findall(text))
         substance *= min(1, 0.3 + 0.15 * words) * (0.6 if DEPENDENT.match(text) else 1)
-    substance *= 0.6 if text.count('"') % 2 or text.endswith(("{", "<")) or text.startswith("(") else 1
     asks = text.endswith(_QUESTION_MARKS) or TROUBLE.search(text)
     return substance * (1.3 if asks else 1) * (0.4 if len(_CODE.findall(text)) > 1 else 1)
 
