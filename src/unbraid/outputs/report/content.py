@@ -26,7 +26,8 @@ def report_content(
     numbers = {(thread.channel, thread.id): number for number, thread in enumerate(threads)}
 
     marks: dict[int, str] = {}
-    for question in find_questions(messages) if questions is None else questions:
+    # The heads of lite do nearly as well, and spare the page a second encoding of every message.
+    for question in find_questions(messages, model="lite") if questions is None else questions:
         marks[_position(question.message, positions)] = question.status
     return {
         "id": [message.id for message in messages],

@@ -84,7 +84,7 @@ class Collection:
         conversations: dict[tuple[str, str], set[int]] = {}
         for number, record in enumerate(self.gold):
             conversations.setdefault((record.channel, record.thread), set()).add(number)
-        asked = [question.message for question in find_questions(self.gold) if question.replies]
+        asked = [question.message for question in find_questions(self.gold, model="lite") if question.replies]
         return [
             Query(m.text, frozenset(conversations[m.channel, m.thread] - {self._numbers[m.channel, m.id]}))
             for m in asked
