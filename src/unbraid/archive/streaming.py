@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from unbraid.archive.store.database import IN_LIST, Connection, as_json, column, setting
 from unbraid.archive.store.filters import Filters
-from unbraid.archive.store.rows import channel_names, extent, find_channels, find_row, select_records
+from unbraid.archive.store.rows import channel_names, extent, find_row, select_records
 from unbraid.core.message import AnalyzedMessage
 
 _KEPT = 8
@@ -23,11 +23,9 @@ class Stream:
     @classmethod
     def of(cls, database: Connection, filters: Filters) -> Self:
         if filters == Filters(filters.channel):
-            names = (
-                channel_names(database)
-                if filters.channel is None
-                else find_channels(database, filters.channel)
-            )
+            chosen = filters.on_messages(database)
+            query = f"SELECT name AS channel FROM channels WHERE {chosen} ORDER BY rowid"
+            names = column(database, query, *chosen.values)
             return cls({name: _analysed(database, name) for name in names})
         threads = filters.on_threads(database)
         since, until = filters.dates(database)
@@ -66,10 +64,10 @@ class Streams:
     """The last few streams. Each holds until the next write."""
 
     def __init__(self) -> None:
-        self._kept: dict[tuple[int, Filters], Stream] = {}
+        self._kept: dict[tuple[int, str], Stream] = {}
 
     def get(self, database: Connection, filters: Filters) -> Stream:
-        key = (setting(database, "revision"), filters)
+        key = (setting(database, "revision"), repr(filters))
         if (stream := self._kept.get(key)) is None:
             stream = Stream.of(database, filters)
             # Replaced and never changed, because threads share it.

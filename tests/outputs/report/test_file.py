@@ -124,6 +124,12 @@ def test_the_file_names_a_chat_that_has_no_name(visit, report_of):
     expect(visit(home).locator("h1")).to_have_text("book club")
 
 
+def test_a_meeting_with_its_chat_opens_on_the_transcript(visit, report_of):
+    talk = chat(("ann", "welcome", None), ("bo", "thanks", 0), channel="transcript", single_thread=True)
+    page = visit(report_of(chat(("cy", "hello", None), channel="chat") + talk))
+    expect(page.locator("#reader .text")).to_have_text(["welcome", "thanks"])
+
+
 def test_an_empty_chat_says_so(visit, report_of):
     expect(visit(report_of([])).locator("#list")).to_have_text("This chat has no threads.")
 

@@ -98,11 +98,16 @@ export class Page {
 
   /** @param {State} state @returns {State} */
   withDefaults(state) {
-    const isLarge = this.summary.threads >= LARGE;
+    const { threads, channels } = this.summary;
+    const isLarge = threads >= LARGE;
+    // By size, a meeting's transcript comes before the threads of its chat.
+    const isMeetingWithChat =
+      channels.length === 2 && channels[0].single_thread !== channels[1].single_thread;
+    const sort = isMeetingWithChat ? "size" : isLarge ? "recent" : "oldest";
     return {
       ...state,
       view: state.view || (isLarge && !state.q ? "overview" : "threads"),
-      sort: SORTS.includes(state.sort) ? state.sort : SORTS[isLarge ? 0 : 1],
+      sort: SORTS.includes(state.sort) ? state.sort : sort,
       last: /^[1-9]\d{0,4}$/.test(state.last) && datedSpan(this.summary.channels)[0] ? state.last : "",
     };
   }
