@@ -32,6 +32,7 @@ from unbraid.core.message import Message
 from unbraid.core.window import Window
 from unbraid.engine.executors.threads import map_on_threads
 from unbraid.engine.joining import Decision
+from unbraid.engine.language import noting_language
 from unbraid.engine.options import AnalysisOptions
 from unbraid.formats.archive_file import is_archive
 from unbraid.formats.pseudonyms import pseudonymised
@@ -71,6 +72,8 @@ class Importer:
     def add(
         self, messages: Iterable[Message], paths: Sequence[str] = (), progress: Progress | None = None
     ) -> None:
+        if not self._live:
+            messages = noting_language(messages, self._pipeline.models)
         with sole_writer(self._path, **({"patience": math.inf} if self._live else {})):
             is_new = not is_archive(self._path)
             if is_new:
