@@ -3,7 +3,7 @@
     transformers serve HuggingFaceTB/SmolLM2-360M-Instruct --port 8000
     python benchmarks/llm_server.py http://127.0.0.1:8000/v1 HuggingFaceTB/SmolLM2-360M-Instruct
 
-So small a model shows the protocol and not the quality: expect its answers to be set aside.
+So small a model shows the protocol and not the quality: expect its links to be refused.
 """
 
 import logging
@@ -26,7 +26,7 @@ CHAT = [
 def main(url: str, name: str) -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     messages = [{"speaker": speaker, "text": text} for speaker, text in CHAT]
-    llm = unbraid.LanguageModel(url, name, budget=900)
+    llm = unbraid.LanguageModel(url, name, budget=400)
     analysis = unbraid.analyze(messages, model="lite", llm=llm)
     texts = {record.id: record.text for record in analysis}
     for record in analysis:

@@ -35,7 +35,9 @@ def questions(
     form = choose_form(to, output, ("text", "jsonl", "csv"))
     statuses = tuple(HEADINGS) if everything else ("open", "too-recent")
     with analyzed(inputs, models, output, llm=llm) as records, open_output(output) as file:
-        found = requests_among(records, inputs, models, wait_minutes=wait, bots=bot or (), staff=staff or ())
+        found = requests_among(
+            records, inputs, models, llm, wait_minutes=wait, bots=bot or (), staff=staff or ()
+        )
         rows = (as_row(question) for question in found if question.status in statuses)
         if form == "text":
             write_text(found, file, statuses)

@@ -94,13 +94,17 @@ def analyzed(
 
 
 def requests_among(
-    records: Iterable[AnalyzedMessage], inputs: Inputs, models: ModelOptions, **options: Any
+    records: Iterable[AnalyzedMessage],
+    inputs: Inputs,
+    models: ModelOptions,
+    llm: LlmOptions | None = None,
+    **options: Any,
 ) -> "list[Question]":
     """`find_questions`, by the models that analysed. An archive has them already, with its readers' marks."""
     from unbraid.answers.requests.finding import find_questions
     from unbraid.archive.reading import archived_questions
 
-    if reads_archive(inputs, models):
+    if not (llm and llm.llm) and reads_archive(inputs, models):
         return archived_questions(inputs.paths[0], records, **options)
     return find_questions(records, model=judges(inputs, models), **options)
 

@@ -150,3 +150,17 @@ def test_the_options_are_refused_where_they_cannot_work(llm_server, command, tmp
     ]:
         status, _, errors = command(*arguments)
         assert status == 1 and remedy in errors
+
+
+def test_the_questions_of_an_archive_follow_the_new_links(llm_server, command, tmp_path):
+    texts = "How do I mount an iso file? It fails with an error", "lunch, anyone", "try sudo mount -o loop"
+    messages = [Message(text, id=str(at), speaker=f"user{at}") for at, text in enumerate(texts)]
+    source, archive = write_chat(tmp_path / "a.jsonl", messages), tmp_path / "a.db"
+    command("index", source, "--model", "lite", "-o", archive)
+    options = "--model", "lite", "--all", "--to", "jsonl", "--llm", llm_server.url, "--llm-model"
+    replies = []
+    for name, answer in ("starts", "2:0 3:0"), ("replies", "2:1 3:1"):
+        llm_server.usually = completion(answer)
+        rows = command("questions", archive, *options, name)[1].splitlines()
+        replies.append(json.loads(rows[0])["replies"])
+    assert replies[0] < replies[1]
