@@ -74,7 +74,8 @@ class Review:
 
     def __call__(self, decided: Iterable[Decided]) -> Iterator[Decided]:
         with tempfile.TemporaryFile() as held:
-            offsets, doubts = [], []
+            offsets: list[int] = []
+            doubts: list[_Doubt] = []
             for stretch, decisions in decided:
                 offsets.append(held.tell())
                 pickle.dump((stretch, decisions), held)

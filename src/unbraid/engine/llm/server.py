@@ -67,7 +67,11 @@ class Server:
 
     def complete(self, model: str, messages: list[dict[str, str]], most_tokens: int) -> Completion:
         # OpenAI's reasoning models refuse the first, and a model with a short context may refuse both.
-        choices = ({"temperature": 0, "max_tokens": most_tokens}, {"max_completion_tokens": most_tokens}, {})
+        choices: tuple[dict[str, int], ...] = (
+            {"temperature": 0, "max_tokens": most_tokens},
+            {"max_completion_tokens": most_tokens},
+            {},
+        )
         options = choices[self._refused_options]
         status, wait, body = self._post({"model": model, "messages": messages, **options})
         if status == 200:
