@@ -25,7 +25,6 @@ PROBE = [sys.executable, str(ROOT / "benchmarks" / "speed_probes.py")]
 PARTS = ("cost", "startup", "stages", "live", "scaling", "plot")
 PAPER = "BERT-base on 50 pairs"
 ENCODER = "bare int8 encoder"
-TRIAL_LINES = 1000
 SERIAL_STAGES = ("reading", "cutting and joining", "writing")
 
 
@@ -77,9 +76,6 @@ def cost(options: argparse.Namespace) -> None:
     }
     for model in options.model:
         lines = options.lines
-        if model == "accurate" and lines > TRIAL_LINES:
-            each = analyze(irc_log(options, TRIAL_LINES), model).seconds / TRIAL_LINES
-            lines = min(lines, max(TRIAL_LINES, int(round(options.patience / each, -3))))
         runs[model] = lines, analyze(irc_log(options, lines), model)
         if model == "lite":  # The command runs it in processes, and the library on threads.
             runs["unbraid.stream(model='lite')"] = lines, measure(*PROBE, "library", log, model)
@@ -188,10 +184,9 @@ def main() -> None:
     add = parser.add_argument
     add("parts", nargs="*", default=PARTS[:4], metavar="PART", help=", ".join(PARTS))
     add("--data", type=Path, default=os.environ.get("UNBRAID_DATA"), help="the folder of the corpora")
-    add("--model", action="append", help="may repeat; lite, default and accurate, or lite for scaling")
+    add("--model", action="append", help="may repeat; lite and default, or lite for scaling")
     add("--lines", type=int, default=20_000, help="the length of the IRC log")
     add("--paper-messages", type=int, default=3, help="how many messages BERT-base is timed on")
-    add("--patience", type=float, default=80, help="seconds for accurate, which gets fewer lines if need be")
     add("--small", type=int, default=50_000, help="scaling goes from this many messages to ten times more")
     add("--split", default="test", help="where the plot's accuracy is measured")
     add("--rates", type=Path, default=ROOT / "build" / "speed.json", help="where cost leaves plot its rates")
@@ -208,7 +203,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         options.scratch = Path(scratch)
         for part in options.parts:
-            options.model = named or (["lite"] if part == "scaling" else ["lite", "default", "accurate"])
+            options.model = named or (["lite"] if part == "scaling" else ["lite", "default"])
             parts[part](options)
 
 

@@ -20,7 +20,7 @@ def train(
     recipe: Annotated[
         str,
         Argument(
-            metavar="RECIPE", help="default, lite, accurate, stac-parser, structural, mutual and others."
+            metavar="RECIPE", help="default, lite, multilingual, stac-parser, structural, mutual and others."
         ),
     ],
     data: Annotated[Path, Option(metavar="DIR", help="The folder that holds the corpora.")],

@@ -62,7 +62,7 @@ def adapt(
     check_destination(output)
     source = open_folder(base)
     if source.manifest.kind != KIND or "threads" not in source.manifest.tasks:
-        raise ModelError(f"{base} cannot be adapted. Name default, lite, accurate or a model made from them.")
+        raise ModelError(f"{base} cannot be adapted. Name a shipped model, or one made from it.")
     links = sum(len(channel.labels) for channel in channels)
 
     def part(start: float, stop: float) -> list[LabelledChannel]:

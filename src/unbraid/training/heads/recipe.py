@@ -68,6 +68,8 @@ def train(run: Run) -> ModelFolder:
         manifest = replace(
             base.manifest, name=manifest.name, description=manifest.description, limits=_LIMITS
         )
+    if settings.multilingual:
+        manifest.scores.clear()  # They were measured with the English encoder.
     needs_parser = "relations" in wanted or ("topics" in wanted and settings.topics_see_links)
     if needs_parser and "parser" not in {*wanted, *stage.heads}:
         raise UnbraidError(

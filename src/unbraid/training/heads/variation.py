@@ -85,7 +85,7 @@ def with_reply_pressed(log: LinkedChat, rng: Generator) -> LinkedChat:
     parents = _rows_of(log, log.parents[:, 0])
     is_other = (parents >= 0) & (chat.speakers[parents] != chat.speakers)
     urge = np.where(chat.addressees == chat.speakers[parents], 1.5, np.where(rows - parents > 1, 1.0, 0.4))
-    habits = rng.uniform(0.3, 1) * rng.uniform(0.2, 1.6, chat.named.shape[1])[chat.speakers]
+    habits = rng.uniform(0.3, 1) * np.take(rng.uniform(0.2, 1.6, chat.named.shape[1]), chat.speakers)
     pressed = is_other & (rng.random(len(log)) < urge * habits)
     recorded = np.where(pressed, log.parents[:, 0], UNKNOWN)
     return showing_native_links(replace(log, chat=without_mentions(chat, 0.85, rng), recorded=recorded))
