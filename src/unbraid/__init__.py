@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from unbraid.models.loading import load_model as load_model
     from unbraid.outputs.chapters import write_chapters as write_chapters
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Both libraries report usage unless told so before their import. Every worker passes here too.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -12,9 +12,7 @@ from unbraid.models.rules import RULES
 
 log = logging.getLogger(__name__)
 
-SHIPPED = tuple(
-    name for name in ("default", "lite", "accurate", "multilingual") if (SHIPPED_MODELS / name).is_dir()
-)
+SHIPPED = ("default", "lite", "multilingual", "accurate")
 LOADERS = {
     "heads": "unbraid.models.heads.model:load",
     "structural": "unbraid.research.papers.structural.model:load",
