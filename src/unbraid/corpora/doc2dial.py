@@ -16,20 +16,20 @@ PATTERN = "dialogue_*.txt"
 def load(data: Path, split: str) -> list[Dialogue]:
     """No split is published; a dialogue's number, modulo 20, decides it.
 
-    `test-unseen` lacks the test dialogues that are also in `train`, under another number.
+    `test-unseen` lacks the test dialogues that open with the same turn as one in `train`.
     """
     check_split("doc2dial", split, SPLITS)
     if split == "test-unseen":
-        seen = {_texts(dialogue) for dialogue in load(data, "train")}
-        return [dialogue for dialogue in load(data, "test") if _texts(dialogue) not in seen]
+        seen = {_opening(dialogue) for dialogue in load(data, "train")}
+        return [dialogue for dialogue in load(data, "test") if _opening(dialogue) not in seen]
     folder = locate(data, "doc2dial", PATTERN)
     with parsing(folder):
         paths = {int(path.stem.removeprefix("dialogue_")): path for path in folder.glob(PATTERN)}
     return [_dialogue(paths[number]) for number in sorted(paths) if number % 20 in REMAINDERS[split]]
 
 
-def _texts(dialogue: Dialogue) -> tuple[str, ...]:
-    return tuple(message.text for message in dialogue.messages)
+def _opening(dialogue: Dialogue) -> str:
+    return dialogue.messages[0].text.lower()
 
 
 def _dialogue(path: Path) -> Dialogue:

@@ -125,7 +125,8 @@ def test_an_interval_tells_a_real_gain_from_none(data):
 
 def test_the_unseen_splits_lack_what_training_holds(data, tmp_path):
     copy = shutil.copytree(data, tmp_path / "data")
-    shutil.copy(copy / "doc2dial/dialogue_0.txt", copy / "doc2dial/dialogue_18.txt")
+    for number in (17, 19):
+        (copy / f"doc2dial/dialogue_{number}.txt").write_text("a new opening\nok")
     assert [each.name for each in load_corpus(copy, "doc2dial", "test-unseen")] == [
         "dialogue_17",
         "dialogue_19",

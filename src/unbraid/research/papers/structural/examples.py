@@ -74,6 +74,11 @@ def shuffled(start: int, stop: int, size: int, seed: int) -> Ints:
     return order[start % size :][: stop - start]
 
 
+def some_logs(logs: Sequence[TangledLog], count: int) -> list[TangledLog]:
+    """A fixed random sample that holds every smaller one, so that their stored vectors serve it too."""
+    return [logs[index] for index in np.random.default_rng(0).permutation(len(logs))[:count]]
+
+
 def spread(count: int, size: int) -> Ints:
     """`count` evenly spaced examples out of `size`, or all of them."""
     count = min(count, size)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from unbraid.corpora import irc
 from unbraid.models.folder import Manifest, ModelFolder, write_model
 from unbraid.research.papers.encoders import encoder_files, weight_files
-from unbraid.research.papers.structural.examples import Examples, shuffled, spread
+from unbraid.research.papers.structural.examples import Examples, shuffled, some_logs, spread
 from unbraid.research.papers.structural.network import StructuralNetwork
 from unbraid.research.papers.structural.pair_encoder import PairEncoder
 from unbraid.research.papers.structural.settings import RECIPES, StructuralSettings
@@ -59,6 +59,8 @@ def train_on(
 ) -> ModelFolder:
     """End to end, or with a `store` only the layers above its encoder."""
     prepare_torch(run)
+    if settings.train_logs:
+        training = Examples(training.split, some_logs(training.logs, settings.train_logs), settings)
     if store:
         pretrained, encoder = store.pretrained, store.encoder
     else:

@@ -34,6 +34,8 @@ class StructuralSettings:
     classifier_width: int = 512
     dropout: float = 0.1
 
+    train_logs: int = 0
+    """Train on only this many of the logs; 0 for all. Tuning a frozen encoder always reads all."""
     epochs: float = 4.0
     batch: int = 2
     """Messages in a step, each with all its candidates."""
@@ -60,7 +62,7 @@ class StructuralSettings:
 
     def __post_init__(self) -> None:
         require_at_least(self, 0, "encoder_layers", "lstm_layers", "dropout", "warmup", "head_rate_factor")
-        require_at_least(self, 0, "at_once", "tuning_epochs")
+        require_at_least(self, 0, "at_once", "tuning_epochs", "train_logs")
         require_at_least(self, 1, "lstm_width", "classifier_width", "batch", "tuning_batch")
         require_at_least(self, 1, "dev_scorings", "dev_messages")
         require_at_least(self, 2, "candidates", "tuning_candidates")
