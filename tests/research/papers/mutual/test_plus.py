@@ -16,7 +16,7 @@ from unbraid.research.papers.mutual.plus.segmentation import (
     segment_scores,
 )
 from unbraid.research.papers.mutual.plus.tasks import Lesson, parent_weights, reply_loss, splice_loss
-from unbraid.research.papers.mutual.plus.turns import Turns, turn_taking_prior
+from unbraid.research.papers.mutual.plus.turns import Turns, group_prior, turn_taking_prior
 from unbraid.training.fitting.run import Run
 
 
@@ -46,6 +46,18 @@ def test_a_full_message_responds_to_someone_else():
     sentence = "this is a message of a good many more than seven words"
     assert likeliest_parents(("Ada", sentence), ("Bo", sentence), ("Bo", sentence)) == [0, 0]
     assert likeliest_parents(("Ada", sentence), ("Bo", sentence), ("Cy", f"Ada: {sentence}")) == [0, 0]
+
+
+def test_the_group_prior_sends_curt_newcomers_to_the_opening_and_echoes_to_their_source():
+    curt = [
+        Message(text, speaker=speaker)
+        for speaker, text in zip("ABC", ("need wood", "no", "sorry"), strict=True)
+    ]
+    assert turn_taking_prior(curt)[:, 2].argmax() == 1
+    assert (turn_taking_prior(curt) + group_prior(curt))[:, 2].argmax() == 0
+    subjects = zip("ABC", ("printer", "keyboard", "printer"), strict=True)
+    full = [Message(f"and so it is that we have the {thing}", speaker=speaker) for speaker, thing in subjects]
+    assert (turn_taking_prior(full) + group_prior(full))[:, 2].argmax() == 0
 
 
 def test_both_learners_learn_and_the_model_finds_the_topics(data, tmp_path):

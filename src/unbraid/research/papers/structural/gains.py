@@ -31,7 +31,7 @@ def gain_table(logs: Sequence[TangledLog], runs: Mapping[str, Sequence[Sequence[
                 low, high = np.percentile(gains[1:], [2.5, 97.5]).tolist()
                 scores |= {key: float(gains[0]), f"{key}_low": low, f"{key}_high": high}
             rows.append(Row(f"{row} over {other}", scores, "group"))
-    columns = {}
+    columns: dict[str, str] = {}
     for key, heading in _MEASURES.items():
         columns |= {key: heading, f"{key}_low": "from", f"{key}_high": "to"}
     note = "95% intervals of the mean over seeds, with the same resampled conversations on both sides."

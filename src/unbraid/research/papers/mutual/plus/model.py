@@ -17,7 +17,7 @@ from unbraid.research.papers.mutual.dialogues import Embed, embed_privately
 from unbraid.research.papers.mutual.eisner import eisner
 from unbraid.research.papers.mutual.plus.learners import BoundaryDetector, ReplyScorer, Utterances
 from unbraid.research.papers.mutual.plus.segmentation import Table, best_boundaries, segment_scores
-from unbraid.research.papers.mutual.plus.turns import Turns, over_parents
+from unbraid.research.papers.mutual.plus.turns import Turns, group_prior, over_parents
 from unbraid.research.papers.mutual.settings import require_at_least
 
 
@@ -38,6 +38,8 @@ class PlusSettings:
 
     reply_weight: float = 0.25
     """How far the reply scorer may move a link from the turn-taking prior."""
+    group_weight: float = 0.0
+    """The weight of a second prior on links, for talk among several people. Only parsing uses it."""
     attachment_weight: float = 1.0
     """How much a weak link to what came before counts towards a new topic."""
     sharpness: float = 4.0
@@ -77,7 +79,10 @@ class PlusModel(DialogueModel):
     def arc_strengths(self, messages: Sequence[Message]) -> Floats:
         turns = Turns.of(messages, self.embed)
         replies, _ = self.learners.read(turns)
-        return np.exp(over_parents(turns.prior + self.settings.reply_weight * replies))
+        scores = turns.prior + self.settings.reply_weight * replies
+        if self.settings.group_weight:
+            scores = scores + self.settings.group_weight * group_prior(messages)
+        return np.exp(over_parents(scores))
 
     def best_tree(self, strengths: Floats) -> Ints:
         return eisner(np.log(np.maximum(strengths, 1e-30)))

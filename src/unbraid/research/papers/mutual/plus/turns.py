@@ -21,6 +21,7 @@ _ASKS = re.compile(
 )
 _FRAGMENT_WORDS = 6.5
 """People type in fragments where their median message is shorter than this."""
+_CURT_WORDS = 2
 _LOCALITY, _OWN_MESSAGE, _OPEN_QUESTION, _NAMED = 2.0, 3.0, 2.5, 2.0
 
 
@@ -63,8 +64,7 @@ def turn_taking_prior(messages: Sequence[Message]) -> Floats:
     distance = later - earlier
     own = mentions.speakers[:, None] == mentions.speakers
     last_spoke = np.where(own & (distance > 0), earlier, -1).max(axis=0)
-    typical_words = np.median([len(message.text.split()) for message in messages])
-    fragmented = 1 / (1 + np.exp(min(30, 2 * (typical_words - _FRAGMENT_WORDS))))
+    fragmented = _fragmentation(messages)
 
     scores = (
         -_LOCALITY * np.log(np.maximum(distance, 1))
@@ -73,6 +73,33 @@ def turn_taking_prior(messages: Sequence[Message]) -> Floats:
         + _NAMED * mentions.named[:, mentions.speakers].T
     )
     return over_parents(scores)
+
+
+def group_prior(messages: Sequence[Message]) -> Floats:
+    """(n, n): what to add to the turn-taking prior when several people talk.
+
+    In fragments, a newcomer answers the opening or its speaker, and one curt reply does not answer another.
+    In full sentences, people answer someone's latest message, and take up its words.
+    """
+    speakers = find_mentions(messages).speakers
+    earlier, later = np.indices((len(messages), len(messages)), sparse=True)
+    own = speakers[:, None] == speakers
+    again = own & (later > earlier)
+    is_latest = np.where(again, later, len(messages)).min(axis=1, keepdims=True) >= later
+    curt = np.array([len(message.text.split()) <= _CURT_WORDS for message in messages])
+    words = [set(read_words(message.text).content) for message in messages]
+    echoes = np.array([[not first.isdisjoint(second) for second in words] for first in words])
+
+    to_opening = 2 * (earlier == 0) + (speakers[:, None] == speakers[0])
+    in_fragments = to_opening * ~again.any(axis=0) - 2 * (curt[:, None] & curt & ~own)
+    in_sentences = (is_latest & ~own) + 2 * echoes
+    fragmented = _fragmentation(messages)
+    return (fragmented * in_fragments + (1 - fragmented) * in_sentences).astype(np.float32)
+
+
+def _fragmentation(messages: Sequence[Message]) -> float:
+    typical_words = np.median([len(message.text.split()) for message in messages])
+    return float(1 / (1 + np.exp(min(30, 2 * (typical_words - _FRAGMENT_WORDS)))))
 
 
 def _questions(messages: Sequence[Message]) -> Bools:

@@ -50,6 +50,10 @@ def _variants(run: Run) -> Iterator[tuple[str, PlusModel]]:
     for weight in silent.parameters():
         nn.init.zeros_(weight)
     yield "priors alone", PlusModel("priors", silent, apart, data.embed)
+    yield (
+        "priors alone, with the group prior",
+        PlusModel("priors", silent, replace(apart, group_weight=1.0), data.embed),
+    )
     learn_alone(alone, pools, run)
     yield "each trained alone", alone
     yield "joined only at prediction", PlusModel("joined", alone.learners, together, data.embed)
@@ -57,3 +61,7 @@ def _variants(run: Run) -> Iterator[tuple[str, PlusModel]]:
         model = PlusModel(name, deepcopy(alone.learners), settings, data.embed)
         teach(model, pools, replace(run, output=run.output.with_name(name)))
         yield name, model
+    yield (
+        "with the group prior",
+        PlusModel("group", model.learners, replace(together, group_weight=1.0), data.embed),
+    )
