@@ -208,3 +208,15 @@ def test_utterances_timed_in_milliseconds(fields):
 
 def test_a_row_of_totals_and_a_cell_in_error(fields):
     assert fields("id,speaker,text,reply_to\n1,Bo,hi,#N/A\nTotal,,,\n", "text reply_to") == [("hi", None)]
+
+
+def test_an_id_that_is_a_string_in_json_stays_as_written(fields):
+    rows = [
+        {"id": "1", "text": "a", "speaker_id": "7"},
+        {"id": "1.0", "text": "b", "speaker_id": "7.0"},
+        {"id": 2.0, "text": "c", "speaker_id": 7.0, "reply_to": "1.0"},
+    ]
+    expected = [("1", "7", None), ("1.0", "7.0", None), ("2", "7", "1.0")]
+    assert fields(rows, "id speaker_id reply_to") == expected
+    assert [(each.id, each.speaker_id, each.reply_to) for each in read(rows)] == expected
+    assert fields("id,speaker_id,text\n1.0,7.0,a\n", "id speaker_id") == [("1", "7")]

@@ -46,7 +46,10 @@ def from_memory(items: Any) -> FindInputs:
                 raise source.error(f"expected a dict or a Message and found a {type(item).__name__}.")
             yield item
 
-    return lambda _: [Input(source, None, lambda _, context: read_records(records, source, context))]
+    def read(_: Source, context: Context) -> Iterator[Message]:
+        return read_records(records, source, context, typed=not is_frame)
+
+    return lambda _: [Input(source, None, read)]
 
 
 def from_lines(name: str, lines: Iterable[bytes]) -> FindInputs:

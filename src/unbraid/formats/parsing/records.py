@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -89,9 +89,12 @@ def is_log(header: Iterable[Any]) -> bool:
 
 
 def read_records(
-    records: Callable[[], Iterable[Record | Message]], source: Source, context: Context
+    records: Callable[[], Iterable[Record | Message]], source: Source, context: Context, typed: bool = False
 ) -> Iterator[Message]:
-    """`records` is called a second time if the order of day and month has to be settled."""
+    """`records` is called a second time if the order of day and month has to be settled.
+
+    Where they are `typed`, as in JSON, a string is never a number that a spreadsheet has rewritten.
+    """
     named = context.options.columns or {}
     layouts = lru_cache(maxsize=256)(lambda keys: find_columns(keys, named))
 
@@ -102,7 +105,7 @@ def read_records(
                 if written := date_within(_written_time(_values(record, columns))):
                     yield written
 
-    rows = _Rows(Calendar(source, context, all_dates), source, context)
+    rows = _Rows(Calendar(source, context, all_dates), source, context, typed)
     unmet = {field for field, name in named.items() if name}
     header: tuple[Any, ...] = ()
     for record in records():
@@ -162,8 +165,10 @@ def _plain(value: Any) -> Any:
 class _Rows:
     """Makes the messages. A few may lack a text or a readable time; if most do, that is an error."""
 
-    def __init__(self, calendar: Calendar, source: Source, context: Context) -> None:
+    def __init__(self, calendar: Calendar, source: Source, context: Context, typed: bool) -> None:
         self._calendar, self._source, self._context = calendar, source, context
+        self._id_from = id_from if typed else _id_in_cell
+        self._typed = typed
         self._counts: Counter[tuple[str, bool]] = Counter()
         self._errors: dict[str, InputError] = {}
 
@@ -198,7 +203,7 @@ class _Rows:
             kind=(_label(get("kind")) or ("message" if "text" in values else "media")).lower(),
             reply_to=_link(self._id(get("reply_to"))),
             thread_root=_link(self._id(get("thread_root"))),
-            speaker_id=id_from(speaker_id),
+            speaker_id=self._id_from(speaker_id),
             permalink=_label(get("permalink")),
             single_thread=str(get("single_thread")).strip().lower() in ("true", "1", "yes"),
             thread_title=_label(get("thread_title")),
@@ -239,10 +244,10 @@ class _Rows:
     def _id(self, value: Any) -> str | None:
         if value is None:
             return None
-        if isinstance(value, str) and "." not in value:  # the usual case, kept quick
-            return value.strip() or None
         if isinstance(value, dict):  # the whole parent
             value = value.get(find_columns(value).get("id"))
+        if isinstance(value, str) and (self._typed or "." not in value):
+            return value.strip() or None
         is_float = isinstance(value, float)
         if (
             abs(value) >= _EXACT_FLOATS
@@ -256,27 +261,28 @@ class _Rows:
             )
             self._context.skip("ids that had lost digits (their messages are kept)")
             return None
-        return id_from(value)
+        return self._id_from(value)
 
 
 def oldest_first(
-    records: Callable[[], Iterable[Record]], source: Source, context: Context
+    records: Callable[[], Iterable[Record]], source: Source, context: Context, typed: bool = False
 ) -> Iterator[Message]:
     """A file's messages in its own order, unless it plainly runs from the newest to the oldest."""
-    if source.live or not _runs_backwards(records, source, context):
-        yield from read_records(records, source, context)
+    read = partial(read_records, records, source, context, typed)
+    if source.live or not _runs_backwards(read(), context):
+        yield from read()
         return
     context.warn(source.name, "the newest message comes first, so the file is read from its end.")
-    messages = reversed_messages(read_records(records, source, context))
+    messages = reversed_messages(read())
     source.place = 0
     yield from messages
 
 
-def _runs_backwards(records: Callable[[], Iterable[Record]], source: Source, context: Context) -> bool:
+def _runs_backwards(messages: Iterator[Message], context: Context) -> bool:
     latest: dict[str, float] = {}
     steps_back = 0
     with context.looking_ahead():
-        for message in islice(read_records(records, source, context), 1000):
+        for message in islice(messages, 1000):
             moment = instant(message.time)
             if moment is None or moment > latest.get(message.channel, moment):
                 return False
@@ -315,6 +321,11 @@ def _label(value: Any) -> str | None:
 
 
 def id_from(value: Any) -> str | None:
+    """The number 12.0 is "12", and a string stays as it is."""
+    return _label(value)
+
+
+def _id_in_cell(value: Any) -> str | None:
     """A table that went through a data frame has 12.0 for 12."""
     id = _label(value)
     return id[:-2] if id and id.endswith(".0") and id[:-2].isdigit() else id

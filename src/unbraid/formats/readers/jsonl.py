@@ -44,7 +44,7 @@ def resembles(source: Source) -> bool:
 def read(source: Source, context: Context) -> Iterator[Message]:
     is_document = not source.live and source.head.lstrip().startswith("{") and not is_json_lines(source)
     if is_document and (path := _path_to_messages(source, context.options.columns)):
-        return oldest_first(lambda: _listed(source, path), source, context)
+        return oldest_first(lambda: _listed(source, path), source, context, typed=True)
     is_told = context.options.format or context.options.columns
     first = first_record(source)
     if (
@@ -57,7 +57,7 @@ def read(source: Source, context: Context) -> Iterator[Message]:
         raise source.error(
             "this JSON holds no list of messages. If it is one message, say so with --format jsonl."
         )
-    return oldest_first(lambda: json_records(source), source, context)
+    return oldest_first(lambda: json_records(source), source, context, typed=True)
 
 
 def _path_to_messages(source: Source, named: Mapping[str, str] | None) -> Path:

@@ -48,7 +48,7 @@ def read(source: Source, context: Context) -> Iterator[Message]:
         for source.place, row in enumerate((row for part in parts for row in _rows(part, named)), 1):
             yield row
 
-    return oldest_first(records, source, context)
+    return oldest_first(records, source, context, typed=True)
 
 
 def _rows(part: Source, named: Mapping[str, str]) -> Iterator[dict[str, Any]]:
