@@ -130,6 +130,22 @@ def test_a_letter_far_into_a_file(fields, text, encoding):
     assert fields(("text\n" + f"{'plain ' * 4000}\n" * 3 + text).encode(encoding), "text")[-1] == text
 
 
+@pytest.mark.parametrize("place", [0, 1, 2])
+@pytest.mark.parametrize("stray", [b"\xff", b"\xe9", b"\xf0\x9f"])
+def test_a_stray_byte_spoils_nothing_else(fields, caplog, place, stray):
+    texts = ["café", "привет"]
+    lines = [text.encode() for text in texts]
+    lines.insert(place, b"a" + stray + b"b")
+    texts.insert(place, "a\ufffdb")
+    assert fields(b"\n".join([b"text", *lines]), "text") == texts
+    assert "some bytes are not utf-8" in caplog.text
+
+
+def test_pasted_mojibake_leaves_a_file_windows_1252(fields):
+    texts = ["café", "itâ€™s", "Søren", "£5", "it’s"]
+    assert fields("\n".join(["text", *texts]).encode("cp1252"), "text") == texts
+
+
 def test_another_encoding_can_be_named(save, command, fields):
     path = save("speaker,text\n森川,こんにちは\n".encode("cp932"), "chats/a.csv")
     assert "--encoding" in command("convert", path)[2]

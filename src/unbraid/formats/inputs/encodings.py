@@ -1,5 +1,7 @@
 """Which encoding some bytes are in."""
 
+import codecs
+
 SAMPLE_BYTES = 2**23
 """How much of a file is judged."""
 LEGACY = "cp1252"
@@ -16,6 +18,17 @@ _CANDIDATES = (
     "utf-32-be",
     LEGACY,
 )
+_ASCII = bytes(range(128))
+
+
+def telling_part(data: bytes) -> bytes:
+    """A typical line among those beyond ASCII, since chardet rules UTF-8 out for a single stray byte."""
+    if data.startswith(codecs.BOM_UTF8) or b"\0" in data[:4096]:  # Wide text cannot be cut at a byte.
+        return data
+    lines = [line for line in data.splitlines(keepends=True) if not line.isascii()]
+    lines.sort(key=lambda line: len(line.translate(None, _ASCII)))
+    # Stray bytes give a line few such bytes, and pasted mojibake gives it many.
+    return lines[3 * len(lines) // 4] if lines else b""
 
 
 def encoding_of(data: bytes) -> str:

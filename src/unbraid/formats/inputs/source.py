@@ -17,7 +17,7 @@ from typing import IO, TypeVar
 
 from unbraid.core.errors import InputError
 from unbraid.formats import limits
-from unbraid.formats.inputs.encodings import LEGACY, SAMPLE_BYTES, decode, encoding_of
+from unbraid.formats.inputs.encodings import LEGACY, SAMPLE_BYTES, decode, encoding_of, telling_part
 
 logger = logging.getLogger(__name__)
 
@@ -161,7 +161,7 @@ class Source:
 
     def mixed_lines(self) -> Iterator[str]:
         """The lines of a log that holds each sender's bytes as they came, in any encoding."""
-        if self.live or self.encoding or self._detected != LEGACY:
+        if self.live or self.encoding or encoding_of(self._sample()) != LEGACY:
             return self.lines()
         return (decode(line.encode("latin-1")).lstrip("\ufeff") for line in self.lines("latin-1"))
 
@@ -238,10 +238,13 @@ class Source:
         """Free the sample of a file that has been read, since a folder may hold thousands."""
         self.__dict__.pop("_sniffed", None)
 
+    def _sample(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(SAMPLE_BYTES)
+
     @cached_property
     def _detected(self) -> str:
-        with self.open() as stream:
-            return encoding_of(stream.read(SAMPLE_BYTES))
+        return encoding_of(telling_part(self._sample()))
 
     @cached_property
     def _sniffed(self) -> tuple[str, bool, bool]:
