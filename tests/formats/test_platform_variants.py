@@ -1,6 +1,9 @@
 """The same platforms as other devices, versions and languages write them."""
 
+from datetime import date
+
 import pytest
+from babel.dates import format_date
 
 from unbraid import InputError
 from unbraid.formats import read
@@ -29,6 +32,15 @@ from unbraid.formats.parsing.markup import readable
 )
 def test_spelled_times(written):
     assert spelled_time(written) == "2024-11-05T16:01:30+00:00"
+
+
+LANGUAGES = "en de fr es it pt nl sv fi pl cs ru uk tr id ro hu el ar he hi th"
+
+
+@pytest.mark.parametrize("language", LANGUAGES.split())
+def test_every_month_of_a_language(language):
+    for day in (date(2024, month, 9) for month in range(1, 13)):
+        assert spelled_time(f"{format_date(day, 'full', language)} 16:01") == f"{day}T16:01"
 
 
 @pytest.mark.parametrize("written", ["", "5 Blorp 2024 16:01", "31 February 2024 16:01", "5 May 2024"])

@@ -6,24 +6,6 @@ from datetime import date
 
 from unbraid.formats.dates.times import CLOCK, clock_time, month_number, on_day
 
-# The starts of month names that `month_number` lacks or would mistake: Finnish, Czech, Turkish, Hungarian,
-# Romanian, Indonesian, Ukrainian, Greek, Hebrew, Arabic, Hindi and Thai.
-_MONTH_NAMES = (
-    "tammi ledna oca ian січ ιαν ינו يناير जनव มกรา",
-    "helmi února şub лют φεβ פבר فبراير फ़र फर กุมภา",
-    "maalis března már бер μαρ מרץ مارس मार्च มีนา",
-    "huhti dubna nis ápr кві απρ אפר أبريل अप्रै เมษา",
-    "touko května máj тра μαΐ מאי مايو मई พฤษภา",
-    "kesä června haz jún iun чер ιουν יונ يونيو जून มิถุนา",
-    "heinä července tem júl iul лип ιουλ יול يوليو जुल กรกฎา",
-    "elo srpna ağu agu сер αυγ אוג أغسطس अग สิงหา",
-    "syys září eyl sze вер σεπ ספט سبتمبر सित กันยา",
-    "loka října eki жов οκτ אוק أكتوبر अक् ตุลา",
-    "marras kas noi лис νοε נוב نوفمبر नव พฤศจิกา",
-    "joulu prosince ara гру δεκ דצמ ديسمبر दिस ธันวา",
-)
-_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_MONTH = re.compile("ב?(" + "|".join(_MONTHS) + ")")
 _COUNTED_CLOCK = re.compile(
     r"(\d+) ?(?:[時时시]|h|นาฬิกา) ?(\d+) ?(?:[分분]|min|นาที) ?(\d+) ?(?:[秒초]|s|วินาที)"
 )
@@ -67,5 +49,4 @@ def _date(words: list[str]) -> str | None:
 
 
 def _month(word: str) -> int | None:
-    known = _MONTH.match(word)
-    return _MONTHS[known[1]] if known else month_number(word)
+    return month_number(word) or month_number(word.removeprefix("ב"))  # Hebrew joins its "in" to the month.
