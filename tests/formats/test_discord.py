@@ -179,3 +179,25 @@ def test_html_links(fields):
             "https://discord.com/channels/11/7000007/902",
         )
     ]
+
+
+@pytest.mark.parametrize(
+    ("heading", "title"),
+    [("Help / ask-here / On / off", "On / off"), ("Text / ops", None), ("Help / Support / ops", None)],
+)
+def test_a_threads_name_is_the_title_of_its_first_message(fields, heading, title):
+    log = banner("Shed", heading) + "[3/19/2024 5:01 PM] ines\nhow?\n\n[3/19/2024 5:02 PM] bo\nso\n"
+    assert fields(log, "thread_title") == [title, None]
+    preamble = "".join(f"<div class=preamble__entry>{entry}</div>" for entry in ("Shed", heading))
+    said = "<div data-message-id=901><div class=chatlog__content>how?</div></div>"
+    assert fields(preamble + said, "thread_title") == [title]
+
+
+@pytest.mark.parametrize(("type", "title"), [(11, "port"), ("PUBLIC_THREAD", "port"), ("GUILD_TEXT", None)])
+def test_a_thread_in_the_data_package(save, fields, type, title):
+    folder = "messages/c100000000000000007"
+    save({"id": "7", "type": type, "name": "port"}, f"{folder}/channel.json")
+    path = save(
+        [{"ID": 901, "Timestamp": "", "Contents": "how?", "Attachments": ""}], f"{folder}/messages.json"
+    )
+    assert fields(path, "thread_title") == [title]

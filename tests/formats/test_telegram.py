@@ -40,6 +40,7 @@ def test_a_parent_in_another_chat_is_not_a_local_one(fields):
 def test_forum_topics_are_channels(fields):
     opening = {"id": 1, "type": "service", "action": "topic_created", "title": "Tools"}
     export = chat(opening, said(2, reply_to_message_id=1), said(3), said(4, reply_to_message_id=2))
+    assert fields(export, "thread_title") == ["Tools", None, None, None]
     assert fields(export, "channel reply_to")[1:] == [
         ("Shed / Tools", None),
         ("Shed", None),

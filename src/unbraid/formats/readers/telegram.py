@@ -139,6 +139,8 @@ class _Chat:
             reply_to=parent,
             speaker_id=speaker_id,
             permalink=self._link + id if self._link and id.isdigit() else None,
+            # A topic holds many conversations, which its name would make into as many forum posts.
+            thread_title=record.get("title") if record.get("action") == "topic_created" else None,
         )
 
     def _place(self, id: str, record: dict[str, Any]) -> tuple[str, str | None]:

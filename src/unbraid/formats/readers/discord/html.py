@@ -10,12 +10,17 @@ from urllib.parse import unquote
 from unbraid.core.message import Message
 from unbraid.formats import limits
 from unbraid.formats.context import Context
-from unbraid.formats.dates.times import from_epoch
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.spool import in_time_order
-from unbraid.formats.readers.discord.markup import channel_id_in, channel_name, file_labels
+from unbraid.formats.readers.discord.markup import (
+    channel_id_in,
+    channel_name,
+    file_labels,
+    thread_name,
+    time_of_id,
+    titled,
+)
 
-_DISCORD_EPOCH_MS = 1_420_070_400_000
 _PARENT = re.compile(r"scrollToMessage\(event,\s*['\"]?(\d+)")
 _SERVER_ICON = re.compile(r"/icons/(\d+)/")
 _BLOCKS = {"li", "ul", "ol", "h1", "h2", "h3"}
@@ -52,11 +57,11 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, context: Context) -> Iterator[Message]:
-    return in_time_order(_messages(source, context))
-
-
-def _messages(source: Source, context: Context) -> Iterator[Message]:
     page = _Page(source, context)
+    return titled(in_time_order(_messages(source, page)), lambda: page.thread_title)
+
+
+def _messages(source: Source, page: "_Page") -> Iterator[Message]:
     for block in source.blocks():
         page.feed(block)
         source.place = page.getpos()[0]
@@ -103,6 +108,7 @@ class _Page(HTMLParser):
     def __init__(self, source: Source, context: Context) -> None:
         super().__init__()
         self.messages: list[Message] = []
+        self.thread_title: str | None = None
         self._source, self._context = source, context
         self._server_id, self._channel_id = "", channel_id_in(source.path)
         self._roles = [""]
@@ -191,6 +197,7 @@ class _Page(HTMLParser):
             self._headings.append(self._draft.text("heading"))
             if len(self._headings) == 2:  # the server, then "Category / channel"
                 self._source.title = channel_name(self._source.path, self._context, *self._headings)
+                self.thread_title = thread_name(self._headings[1])
             self._draft = _Draft()
 
     def _message(self, draft: _Draft) -> Message:
@@ -210,7 +217,7 @@ class _Page(HTMLParser):
             id=draft.id,
             speaker=self._speaker,
             # The visible time follows the exporter's locale. The id holds the exact one.
-            time=from_epoch(((int(draft.id) >> 22) + _DISCORD_EPOCH_MS) / 1000),
+            time=time_of_id(draft.id),
             kind="system"
             if notice
             else "bot"

@@ -9,11 +9,10 @@ from unbraid.formats.context import Context
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.json_stream import JsonCursor, first_record, head_keys
 from unbraid.formats.parsing.spool import in_time_order
-from unbraid.formats.readers.discord.markup import file_labels, readable
+from unbraid.formats.readers.discord.markup import file_labels, is_thread, readable
 
 _REPLY_TYPES = {"Reply", "Default", "19", "0"}
 _SPEECH_TYPES = _REPLY_TYPES | {"20", "23", "ChatInputCommand", "ContextMenuCommand"}
-_THREAD_TYPES = ("10", "11", "12")
 
 
 def recognises(source: Source) -> bool:
@@ -26,9 +25,9 @@ def recognises(source: Source) -> bool:
 def read(source: Source, context: Context) -> Iterator[Message]:
     header = first_record(source)
     guild, channel = header.get("guild") or {}, header.get("channel") or {}
-    id, type = str(channel.get("id") or ""), str(channel.get("type"))
+    id = str(channel.get("id") or "")
     # A thread has the id of the message that it grew from, and belongs in that message's channel.
-    root = id if ("Thread" in type or type in _THREAD_TYPES) and channel.get("categoryId") else None
+    root = id if is_thread(channel.get("type")) and channel.get("categoryId") else None
     if root:
         name = context.channel(channel.get("category") or "", str(channel["categoryId"]))
     else:

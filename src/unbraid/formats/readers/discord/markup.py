@@ -1,13 +1,15 @@
 """What DiscordChatExporter's four forms have in common."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import PurePath
 from urllib.parse import unquote
 
+from unbraid.core.message import Message
 from unbraid.formats.context import Context
 from unbraid.formats.dates.times import from_epoch
+from unbraid.formats.identity import amended
 
 _MARKUP = re.compile(
     r"<(@[!&]?|#)(\d+)>|<a?(:\w+:)\d+>|<t:(-?\d+)(?::\w)?>|<(/[\w -]+):\d+>|<(https?://[^\s<>]+)>"
@@ -18,6 +20,9 @@ _STOCK_TEXT = re.compile(
     r"|Changed the channel name: .+"
 )
 _EXPORT_NAME = re.compile(r".* - (.+?) \[(\d{6,})\]")
+_CHANNEL_NAME = re.compile(r"[^\sA-Z]+")
+_DISCORD_EPOCH_MS = 1_420_070_400_000
+_THREAD_TYPES = ("10", "11", "12")
 
 
 def readable(text: str, names: Mapping[str, str]) -> str:
@@ -57,3 +62,28 @@ def channel_name(path: PurePath, context: Context, server: str = "", heading: st
     if named and name.endswith(f" / {named[1]}"):
         name = named[1]
     return context.channel(name, named[2]) if named else context.channel_within(server, name)
+
+
+def time_of_id(id: str) -> str:
+    return from_epoch(((int(id) >> 22) + _DISCORD_EPOCH_MS) / 1000)
+
+
+def is_thread(type: object) -> bool:
+    return "thread" in str(type).lower() or str(type) in _THREAD_TYPES
+
+
+def thread_name(heading: str) -> str | None:
+    """From `Category / forum / post`. A category may hold a slash, but is seldom spelled like a channel."""
+    parts = heading.strip().split(" / ", 2)
+    return parts[2] if len(parts) == 3 and _CHANNEL_NAME.fullmatch(parts[1]) else None
+
+
+def titled(messages: Iterable[Message], title: Callable[[], str | None]) -> Iterator[Message]:
+    """A thread's file is a channel, whose first words take its name. `title` is asked once they are read."""
+    rest = iter(messages)
+    for message in rest:
+        if message.kind != "system":
+            yield amended(message, thread_title=title())
+            break
+        yield message
+    yield from rest

@@ -9,18 +9,16 @@ from typing import Any
 
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
-from unbraid.formats.dates.times import from_epoch
 from unbraid.formats.inputs.layouts import BESIDE, companion
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.json_stream import first_record, json_records
 from unbraid.formats.parsing.ordering import by_time
 from unbraid.formats.parsing.table import header_with, read_rows
-from unbraid.formats.readers.discord.markup import file_labels, readable
+from unbraid.formats.readers.discord.markup import file_labels, is_thread, readable, time_of_id, titled
 
 _NAMES = ("messages.json", "messages.csv")
 _FOLDER = re.compile(r"c?[0-9]{15,20}")
 _COLUMNS = ("ID", "Timestamp", "Contents", "Attachments")
-_DISCORD_EPOCH_MS = 1_420_070_400_000
 
 
 def recognises(source: Source) -> bool:
@@ -76,13 +74,14 @@ def _channel(
     header = header_with(file, *_COLUMNS)
     records: Iterable[Any] = read_rows(file, header, context) if header else json_records(file)
     messages = file.each(partial(_message, channel, link, owner), records)
-    return by_time(messages, context, newest_first=True)
+    title = about.get("name") if is_thread(about.get("type")) else None
+    return titled(by_time(messages, context, newest_first=True), lambda: title)
 
 
 def _message(channel: str, link: str, owner: dict[str, Any], record: dict[str, Any]) -> Message:
     id, text = str(record["ID"]), readable(record.get("Contents") or "", {})
     if id.isdecimal():
-        time = from_epoch(((int(id) >> 22) + _DISCORD_EPOCH_MS) / 1000)
+        time = time_of_id(id)
     else:  # A spreadsheet has rounded the id.
         id, time = "", datetime.fromisoformat(record["Timestamp"]).isoformat()
     return Message(

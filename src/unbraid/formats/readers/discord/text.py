@@ -11,7 +11,14 @@ from unbraid.formats.dates.times import BETWEEN, CLOCK, DATE
 from unbraid.formats.inputs.source import Source
 from unbraid.formats.parsing.marks import without_marks
 from unbraid.formats.parsing.spool import in_time_order
-from unbraid.formats.readers.discord.markup import channel_name, file_labels, kind_from_text, readable
+from unbraid.formats.readers.discord.markup import (
+    channel_name,
+    file_labels,
+    kind_from_text,
+    readable,
+    thread_name,
+    titled,
+)
 
 _RULE = re.compile(r"={30,}\s*")
 _HEADER = re.compile(rf"\[(?P<stamp>(?P<date>{DATE}){BETWEEN}{CLOCK})\] (?P<name>.+)")
@@ -25,7 +32,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source, context: Context) -> Iterator[Message]:
     banner = dict(line.strip().partition(": ")[::2] for line in reversed(source.head_lines(4)))
     source.title = channel_name(source.path, context, banner.get("Guild", ""), banner.get("Channel", ""))
-    return in_time_order(_messages(source, context))
+    return titled(in_time_order(_messages(source, context)), lambda: thread_name(banner.get("Channel", "")))
 
 
 def _header(line: str) -> re.Match[str] | None:
