@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
@@ -36,10 +37,11 @@ def analyze(
         analyzed(inputs, models, output, placement, pseudonymise=pseudonymise, llm=llm) as records,
         open_output(output) as file,
     ):
-        if form == "html" and not pseudonymise and reads_archive(inputs, models):
+        if form == "html" and (not pseudonymise if reads_archive(inputs, models) else models.model):
             from unbraid.outputs.report import write_report
 
             said = list(records)
-            write_report(said, file, name_of(inputs.paths), requests_among(said, inputs, models))
+            here = replace(models, device="cpu") if placement.scheduler else models
+            write_report(said, file, name_of(inputs.paths), requests_among(said, inputs, here, llm))
         else:
             write_records(records, file, form, table, name_of(inputs.paths))

@@ -110,11 +110,18 @@ def requests_among(
 
 
 def judges(inputs: Inputs, models: ModelOptions) -> "Judge":
+    """The named models alone, so that one which only fills in for another task encodes nothing again."""
     from unbraid.archive.reading import judging_models
+    from unbraid.models.loading import load_model
+    from unbraid.outputs.stored import is_saved_analysis
 
     if reads_archive(inputs, models):
         return judging_models(inputs.paths[0])
-    return models.settings().load().models
+    settings = models.settings()
+    if models.model:
+        return [load_model(name, settings.device) for name in models.model]
+    # Reading saved records downloads nothing.
+    return None if all(map(is_saved_analysis, inputs.paths)) else settings.load().models
 
 
 def reads_archive(inputs: Inputs, models: ModelOptions) -> bool:
