@@ -1,19 +1,18 @@
 """The stretch of time that a digest covers, and the steps of its trend."""
 
 import math
-import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from unbraid.core.errors import UnbraidError
 from unbraid.formats.dates.times import dated
+from unbraid.formats.inputs.selection import date_span
 
 When = str | date | None
 
 HISTORY = timedelta(weeks=11)
 """How far before the period the trend and the recurring questions look."""
-_SPAN = re.compile(r"([1-9]\d{0,3}) ?(h|hours?|d|days?|w|weeks?)")
-_UNITS = {"h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=1)}
+_LONGEST_SPAN = timedelta(weeks=9999)
 _STEPS = tuple(timedelta(hours=hours) for hours in (1, 6, 24, 7 * 24, 28 * 24, 364 * 24))
 _MOST_STEPS = 42
 _TICK = timedelta(microseconds=1)
@@ -30,8 +29,8 @@ class Period:
     def of(cls, since: When, until: When, first: datetime, last: datetime) -> "Period":
         """`first` and `last` are the chat's, and a date without a zone is read in the zone of `last`."""
         end = min(_moment("--until", until, time.max, last.tzinfo), last) if until else last
-        if span := _span(since):
-            return cls(end - span + _TICK, end)
+        if span := date_span(since):
+            return cls(end - min(span, _LONGEST_SPAN) + _TICK, end)
         start = (
             min(first, end) if since in (None, "all") else _moment("--since", since, time.min, last.tzinfo)
         )
@@ -76,15 +75,10 @@ def history_start(since: When, last_time: str | None, until: When = None) -> str
 
 
 def check_bounds(since: When, until: When) -> None:
-    if since not in (None, "all") and not _span(since):
+    if since not in (None, "all") and not date_span(since):
         _moment("--since", since, time.min, UTC)
     if until:
         _moment("--until", until, time.max, UTC)
-
-
-def _span(since: When) -> timedelta | None:
-    match = _SPAN.fullmatch(since.strip().lower()) if isinstance(since, str) else None
-    return int(match[1]) * _UNITS[match[2][0]] if match else None
 
 
 def _moment(flag: str, value: When, clock: time, zone: tzinfo | None) -> datetime:

@@ -12,7 +12,7 @@ from unbraid.core.message import Message
 from unbraid.formats.context import Context, channel_key
 from unbraid.formats.dates.times import dated
 
-_SPAN = re.compile(r"([1-9][0-9]{0,5}) ?([hdw])")
+_SPAN = re.compile(r"([1-9][0-9]{0,5}) ?(h|hours?|d|days?|w|weeks?)")
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -87,7 +87,7 @@ class Selection:
 
 def date_span(value: str | date | None) -> timedelta | None:
     match = _SPAN.fullmatch(value.strip().lower()) if isinstance(value, str) else None
-    return timedelta(**{_UNITS[match[2]]: int(match[1])}) if match else None
+    return timedelta(**{_UNITS[match[2][0]]: int(match[1])}) if match else None
 
 
 def date_bound(flag: str, value: str | date | None, clock: time) -> datetime | None:
