@@ -13,7 +13,6 @@ from unbraid.formats.context import Context, ReadOptions, Summary
 from unbraid.formats.dates.times import DATE_ORDERS
 from unbraid.formats.identity import DEFAULT_CHANNEL, Ids, amended, checked, complete, fingerprint
 from unbraid.formats.inputs.claims import Input
-from unbraid.formats.inputs.meeting_chat import with_chat_woven_in
 from unbraid.formats.inputs.pairing import from_lines, from_memory, from_paths
 from unbraid.formats.inputs.selection import Selection
 from unbraid.formats.inputs.source import LiveSource, Source
@@ -64,6 +63,8 @@ class Reading:
             return
         self._sources = [each.source for each in inputs]
         if context.options.with_chat:
+            from unbraid.formats.inputs.meeting_chat import with_chat_woven_in  # which needs NumPy
+
             inputs = with_chat_woven_in(inputs, context)
         names = inputs[0].source.name + (f" and {len(inputs) - 1:,} more" if len(inputs) > 1 else "")
         if len(inputs) == 1:

@@ -161,7 +161,7 @@ class Source:
 
     def mixed_lines(self) -> Iterator[str]:
         """The lines of a log that holds each sender's bytes as they came, in any encoding."""
-        if self.live or self.encoding or encoding_of(self._sample()) != LEGACY:
+        if self.live or self.encoding or (data := self._sample()).isascii() or encoding_of(data) != LEGACY:
             return self.lines()
         return (decode(line.encode("latin-1")).lstrip("\ufeff") for line in self.lines("latin-1"))
 
