@@ -81,9 +81,14 @@ def test_an_agenda_as_people_write_it(tmp_path, text, encoding):
     assert read_agenda(path) == ["Water", "Fair 2026"]
 
 
+def test_an_agenda_from_an_older_windows(tmp_path):
+    (path := tmp_path / "agenda.txt").write_bytes("• Café\r\n• Fair 2026".encode("cp1252"))
+    assert read_agenda(path) == ["Café", "Fair 2026"]
+
+
 @pytest.mark.parametrize(
     ("content", "complaint"),
-    [(b"\n \n", "no items"), (b"PK\xff\x00", "not UTF-8"), (b"a\n" * 10**6, "too long")],
+    [(b"\n \n", "no items"), (b"PK\xff\x00", "not text"), (b"a\n" * 10**6, "too long")],
     ids=range(3),
 )
 def test_a_bad_agenda_is_refused(tmp_path, content, complaint):

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from unbraid.core.errors import InputError
+from unbraid.formats.inputs.encodings import decode, encoding_of, telling_part
 from unbraid.text.languages.english import FUNCTION_WORDS, stem
 from unbraid.text.languages.english_chairing import opening_strength
 from unbraid.text.speech import SpokenSentence
@@ -37,11 +38,11 @@ def read_agenda(path: Path) -> list[str]:
             content = file.read(_MOST_BYTES + 1)
         if len(content) > _MOST_BYTES:
             raise InputError(f"{path} is too long for an agenda. Give a text file with one item a line.")
-        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path of the agenda.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save the agenda so, with one item a line.") from None
+    text = decode(content, encoding_of(telling_part(content))).lstrip("\ufeff")
+    if "\0" in text:
+        raise InputError(f"{path} is not text. Save the agenda as plain text, with one item a line.")
     lines = [" ".join(line.split())[:500] for line in text.splitlines()]
     unheaded = [line.lstrip("# ") for line in lines]
     listed = [line[marker.end() :] for line in unheaded if (marker := _MARKER.match(line))]
