@@ -189,3 +189,10 @@ def test_the_command_reads_an_export_and_the_suffix_chooses_the_form(tmp_path):
     made = json.loads((tmp_path / "d.json").read_text())
     assert (made["version"], made["totals"]["messages"]) == (1, 10)
     assert [each["request"]["speaker"] for each in made["waiting"]] == ["ed"]
+
+
+@pytest.mark.parametrize("placeholder", ["0001-01-01T00:00:00", "9999-12-31T23:59:59"])
+def test_a_placeholder_is_no_date(placeholder):
+    first, *rest = day(1, ("ann", "hello", None), ("bo", "the kiln is hot", None), ("cy", "good", 1))
+    digest = unbraid.make_digest([replace(first, time=placeholder), *rest], since="all", model="lite")
+    assert (digest.totals.messages, digest.totals.start[:10]) == (2, "2025-03-29")

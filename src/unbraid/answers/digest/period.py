@@ -15,6 +15,7 @@ HISTORY = timedelta(weeks=11)
 _LONGEST_SPAN = timedelta(weeks=9999)
 _STEPS = tuple(timedelta(hours=hours) for hours in (1, 6, 24, 7 * 24, 28 * 24, 364 * 24))
 _MOST_STEPS = 42
+_YEARS = range(1900, 3000)
 _TICK = timedelta(microseconds=1)
 
 
@@ -62,9 +63,11 @@ class Period:
 
 
 def moment_of(stamp: str | None) -> datetime | None:
-    """A time with no zone counts as UTC, so that any two compare."""
+    """A time with no zone counts as UTC, so that any two compare. 0001-01-01 and the like mean no date."""
     moment = dated(stamp)
-    return moment and moment.replace(tzinfo=moment.tzinfo or UTC)
+    if moment is None or moment.year not in _YEARS:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
 
 
 def history_start(since: When, last_time: str | None, until: When = None) -> str | None:
@@ -88,7 +91,7 @@ def _moment(flag: str, value: When, clock: time, zone: tzinfo | None) -> datetim
         moment = datetime.combine(date.fromisoformat(text), clock) if is_day else datetime.fromisoformat(text)
     except ValueError:
         moment = datetime.min
-    if moment.year < 1900:
+    if moment.year < _YEARS.start:
         spans = "36h, 7d, 2w, all, " if flag == "--since" else ""
         raise UnbraidError(f"{flag} {text!r} is not a time. Write {spans}2024-03-09 or 2024-03-09T17:00.")
     return moment.replace(tzinfo=moment.tzinfo or zone)
