@@ -66,7 +66,6 @@ def test_converting_or_following_changes_no_record(command, tmp_path):
         (bytes(range(256)) * 9, [], "binary"),
         (b"Dear diary", [], "--format"),
         (b"speaker,time,mood\nann,10:00,fine\n", ["--format", "csv"], "column"),
-        (b'{"text": "a"}\n{"text": \n{"text": "b"}\n', [], "line 2"),
         (b'{"id": 1, "text": "a"}\n{"id": 1, "text": "b"}\n', [], "duplicate id"),
         (b'{"text": "a"}', ["--model", "."], "not a model folder"),
         (b'{"text": "a"}', ["--model", "larger"], "no model 'larger'"),

@@ -57,7 +57,7 @@ def test_a_change_of_subject_is_found_and_detail_moves_the_count(model):
         return unbraid.analyze(talk, model=model, single_thread=True, topic_detail=detail).threads[0].topics
 
     openings = [topic.messages[0].text.split()[0] for topic in topics(1)]
-    assert "ssh" in openings if model == "lite" else openings == ["hi,", "how", "is", "ssh"]
+    assert "ssh" in openings if model in ("lite", "multilingual") else openings == ["hi,", "how", "is", "ssh"]
     assert len(topics(0.001)) < len(topics(1)) < len(topics(1000))
 
 

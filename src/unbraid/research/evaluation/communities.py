@@ -71,6 +71,17 @@ def _whole_threads(
         "Parents, starts and ECE are over the messages with no native link. In long: the share of messages "
         f"in threads of over {LONG_THREAD}, which is {_share_in_long_threads(logs):.1f} in the labels."
     )
+    checks = [
+        label.parent == channel.replies[at]
+        for name in GROUPS[group]
+        for channel in channels[name]
+        for at, label in channel.labels.items()
+        if label.parent is not None and at in channel.replies
+    ]
+    if checks:
+        note += (
+            f" The labels have {100 * fmean(checks):.1f}% of {len(checks):,} native links that were hidden."
+        )
     return Table(f"whole-threads-{group.lower().replace(' ', '-')}", title, _WHOLE_COLUMNS, rows, [note])
 
 
