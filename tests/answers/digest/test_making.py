@@ -196,3 +196,10 @@ def test_a_placeholder_is_no_date(placeholder):
     first, *rest = day(1, ("ann", "hello", None), ("bo", "the kiln is hot", None), ("cy", "good", 1))
     digest = unbraid.make_digest([replace(first, time=placeholder), *rest], since="all", model="lite")
     assert (digest.totals.messages, digest.totals.start[:10]) == (2, "2025-03-29")
+
+
+def test_a_request_that_was_posted_twice_waits_once():
+    records = day(1, *((who, "is the build server down?", None) for who in ("ann", "ann", "bo")))
+    digest = unbraid.make_digest(records, questions=[asked(records, r.id) for r in records], model="lite")
+    assert [waiting.request.speaker for waiting in digest.waiting] == ["ann", "bo"]
+    assert digest.waiting_count == 2

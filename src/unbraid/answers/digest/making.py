@@ -63,7 +63,7 @@ def make_digest(
 
     period, bursts = chat.period, Bursts(chat.records)
     said, asked = chat.messages_in(period), chat.questions_in(period)
-    waiting = sorted((each for each in asked if each.status == "open"), key=lambda each: -each.confidence)
+    waiting = _still_waiting(asked)
     recurring = recurring_questions(
         chat.questions, lambda q: chat.moment(q.message) in period, bursts, heads.embed
     )
@@ -152,6 +152,15 @@ def _moments(records: Iterable[AnalyzedMessage]) -> dict[tuple[str, str], dateti
         if moment := moment_of(record.time) or latest.get(record.channel):
             moments[record.channel, record.id] = latest[record.channel] = moment
     return moments
+
+
+def _still_waiting(asked: Iterable[Question]) -> list[Question]:
+    """The surest first. What one person posted in several places is one request."""
+    once: dict[tuple[str | None, str], Question] = {}
+    for question in sorted(asked, key=lambda each: -each.confidence):
+        if question.status == "open":
+            once.setdefault((question.message.speaker, question.message.text), question)
+    return list(once.values())
 
 
 def _waiting(question: Question, chat: _Timeline, bursts: Bursts) -> Waiting:

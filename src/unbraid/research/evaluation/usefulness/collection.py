@@ -88,6 +88,7 @@ class Collection:
         return [
             Query(m.text, frozenset(conversations[m.channel, m.thread] - {self._numbers[m.channel, m.id]}))
             for m in asked
+            if len(conversations[m.channel, m.thread]) > 1
         ]
 
     def _entry(self, numbers: Sequence[int]) -> Entry:
