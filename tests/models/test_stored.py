@@ -9,6 +9,7 @@ import pytest
 import unbraid
 from unbraid.core.window import Window
 from unbraid.models.heads.features.chat import Chat
+from unbraid.models.heads.features.flow import flow_features
 from unbraid.models.heads.features.similarity import similarity_features
 from unbraid.models.heads.features.turns import Turns
 from unbraid.models.heads.relations.labelling import relation_inputs
@@ -16,6 +17,7 @@ from unbraid.models.heads.topics.features import topic_inputs
 from unbraid.models.loading import load_model
 
 STORED = Path(__file__).parent / "stored"
+FOREIGN = [unbraid.Message("Коллеги, как запустить сервер)"), unbraid.Message("なるほど、設定ですか？")]
 
 
 def observe(folder):
@@ -27,12 +29,15 @@ def observe(folder):
         "links": load_model(folder).link(Window.whole(messages))[:, :3].ravel().tolist(),
         "tokens": chat.tokens.sum(axis=1).tolist(),
         "echoes": similarity_features(chat, Turns(chat), 8).mean(axis=(0, 1)).tolist(),
+        "flow": flow_features(chat, Turns(chat), 8)[0].mean(axis=0).tolist(),
+        "flow_pairs": flow_features(chat, Turns(chat), 8)[1].mean(axis=(0, 1)).tolist(),
+        "glosses": Chat.of(FOREIGN, None).glossed().tokens.sum(axis=1).tolist(),
         "relations": relation_inputs(chat, rows // 2 - 1)["links"].mean(axis=0).tolist(),
         "topics": topic_inputs(chat, [rows], rows // 2 - 1)["gaps"].mean(axis=0).tolist(),
     }
 
 
-@pytest.mark.parametrize("version", ["v1", "v2"])
+@pytest.mark.parametrize("version", ["v1", "v2", "v3"])
 def test_a_stored_model_still_gives_what_it_gave(version):
     expected = json.loads((STORED / f"{version}.json").read_text())
     observed = observe(STORED / version)
