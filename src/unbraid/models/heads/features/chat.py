@@ -108,6 +108,13 @@ class Chat:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
+    def cosines(self) -> Floats:
+        """Between different messages, less what they have in common, which is the channel's subject."""
+        own = self.vectors - self.vectors.mean(axis=0)
+        own /= np.linalg.norm(own, axis=1, keepdims=True) + 1e-3
+        return own @ own.T * (1 - np.eye(len(self), dtype=np.float32))
+
+    @cached_property
     def bags(self) -> Floats:
         """Unit vectors over the words that recur, each weighted by how rare it is among these messages."""
         numbers: dict[str, int] = {}

@@ -19,11 +19,8 @@ def flow_features(chat: Chat, turns: Turns, width: int) -> tuple[Floats, Floats]
     """(messages, FLOW_FEATURES) and (messages, width, FLOW_PAIR_FEATURES)"""
     bursts = Bursts(turns)
     characters = np.array([len(text) for text in chat.texts], dtype=np.float32)
-    # Less what all messages here have in common, which is the channel's subject.
-    meanings = chat.vectors - chat.vectors.mean(axis=0)
-    meanings /= np.linalg.norm(meanings, axis=1, keepdims=True) + 1e-3
     apart = 1 - np.eye(len(chat), dtype=np.float32)
-    likenesses = [meanings @ meanings.T * apart * 2, np.sqrt(chat.bags @ chat.bags.T) * apart * 2]
+    likenesses = [chat.cosines * 2, np.sqrt(chat.bags @ chat.bags.T) * apart * 2]
     columns = [
         *_typography(chat, characters),
         *_use_of_reply(chat, turns),

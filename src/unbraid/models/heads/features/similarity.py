@@ -65,11 +65,8 @@ def _runs(chat: Chat) -> tuple[Ints, Ints]:
 
 def _in_meaning(chat: Chat, turns: Turns, width: int) -> list[np.ndarray]:
     rows, candidates = turns.rows[:, None], band_candidates(len(chat), width)
-    # Less what all messages here have in common, which is the channel's subject.
-    own = chat.vectors - chat.vectors.mean(axis=0)
-    own /= np.linalg.norm(own, axis=1, keepdims=True) + 1e-3
     # A last row and column of zeros answers for a turn that never came.
-    cosines = np.pad(own @ own.T * (1 - np.eye(len(chat), dtype=np.float32)), (0, 1)) * 2
+    cosines = np.pad(chat.cosines, (0, 1)) * 2
     return [
         cosines[rows, candidates],
         cosines[turns.next_own[rows], candidates],
