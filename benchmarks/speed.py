@@ -75,12 +75,11 @@ def cost(options: argparse.Namespace) -> None:
         ENCODER: (options.lines, measure(*PROBE, "encoder", log)),
     }
     for model in options.model:
-        lines = options.lines
-        runs[model] = lines, analyze(irc_log(options, lines), model)
+        runs[model] = options.lines, analyze(log, model)
         if model == "lite":  # The command runs it in processes, and the library on threads.
-            runs["unbraid.stream(model='lite')"] = lines, measure(*PROBE, "library", log, model)
+            runs["unbraid.stream(model='lite')"] = options.lines, measure(*PROBE, "library", log, model)
         if model == "default":
-            runs["default --tasks threads"] = lines, analyze(log, model, "--tasks", "threads")
+            runs["default --tasks threads"] = options.lines, analyze(log, model, "--tasks", "threads")
 
     rates = {name: lines / run.seconds for name, (lines, run) in runs.items()}
     options.rates.parent.mkdir(parents=True, exist_ok=True)

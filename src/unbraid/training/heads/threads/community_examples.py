@@ -99,10 +99,6 @@ def _varied(chat: Chat, is_english: bool, rng: Generator) -> Chat:
     if not is_english and chat.vectors.size and rng.random() < 0.06:
         chat = variation.without_meaning(chat, rng)
     draw = rng.random()
-    return (
-        variation.without_times(chat)
-        if draw < 0.03
-        else variation.to_the_minute(chat)
-        if draw < 0.15
-        else chat
-    )
+    if draw < 0.03:
+        return variation.without_times(chat)
+    return variation.to_the_minute(chat) if draw < 0.15 else chat

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from unbraid.corpora.communities import COMMUNITIES, load_channels
+from unbraid.corpora.labelled import TangledLog
 from unbraid.encoders.projection import Projected
 from unbraid.encoders.spec import MULTILINGUAL
 from unbraid.encoders.vector_cache import embed_with
@@ -94,12 +95,15 @@ def _foreign_vectors(stage: Stage) -> Embed | None:
     return Projected.load(embed_with(MULTILINGUAL), projection.train(stage).head.files[PROJECTION_FILE])
 
 
-def _dev_windows(stage: Stage) -> list[LinkedChat]:
+def dev_stretches(stage: Stage) -> list[TangledLog]:
     channels = [channel for name in CHOSEN_ON for channel in load_channels(stage.run.data, name, "dev")]
-    logs = stage.run.affordable([log for channel in channels for log in channel.stretches()])
+    return stage.run.affordable([log for channel in channels for log in channel.stretches()])
+
+
+def _dev_windows(stage: Stage) -> list[LinkedChat]:
     hidden = [
         log.take(slice(start, start + _DEV_WINDOW))
-        for log in labelled_stretches(logs, stage.embed)
+        for log in labelled_stretches(dev_stretches(stage), stage.embed)
         for start in range(0, len(log), _DEV_WINDOW)
     ]
     return [*hidden, *map(variation.showing_native_links, hidden)]

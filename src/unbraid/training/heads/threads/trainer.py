@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from unbraid.corpora import gitter_links, invented, irc
-from unbraid.corpora.communities import COMMUNITIES, load_channels
+from unbraid.corpora.communities import COMMUNITIES
 from unbraid.corpora.labelled import TangledLog
 from unbraid.metrics.predicting import predict_linkings, predict_links
 from unbraid.metrics.threads import score_threads
@@ -32,10 +32,7 @@ def train(stage: Stage) -> Trained:
     if settings.community_steps:
         networks = community_stage.train(stage, networks, mixture)
         corpora |= {name: COMMUNITIES[name].credit for name in community_stage.TRAINED_ON}
-        channels = [
-            each for name in community_stage.CHOSEN_ON for each in load_channels(run.data, name, "dev")
-        ]
-        communities = run.affordable([log for channel in channels for log in channel.stretches()])
+        communities = community_stage.dev_stretches(stage)
 
     head = _calibrated(export_linker("threads", networks), stage, [*ubuntu, *communities])
     model = stage.model(threads=head)
