@@ -60,6 +60,10 @@ COMMUNITIES = {
     "vim-jp": Community("Slack", "Japanese", "kazukazuinaina/slacklog", "CC BY 4.0", is_threaded=True),
     "haskell-jp": Community("Slack", "Japanese", "haskell-jp/slack-log", "Apache-2.0", is_threaded=True),
 }
+ENGLISH_COMMUNITIES = tuple(
+    name for name, each in COMMUNITIES.items() if each.language == "English" and not each.is_threaded
+)
+"""The flat English chats, which have labels in dev and test."""
 
 
 @dataclass(frozen=True)

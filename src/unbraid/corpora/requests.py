@@ -22,8 +22,6 @@ from unbraid.corpora.communities import load_channels
 from unbraid.corpora.files import WHERE_TO_GET_IT, read_lines
 from unbraid.corpora.labelled import TangledLog
 
-ENGLISH_COMMUNITIES = ("pyscript", "nous", "eliza", "hyperdbg", "array-languages", "crypto-com")
-"""Those with labels in dev and test."""
 _FILE = Path(__file__).with_name("request_labels.tsv")
 _ENTRY = re.compile(r"(\d+)(?::([\d,]+))?(?:!(\d+))?")
 

@@ -10,6 +10,7 @@ import numpy as np
 from unbraid.core.arrays import Floats, Ints
 from unbraid.core.message import AnalyzedMessage
 from unbraid.core.window import Window
+from unbraid.corpora.communities import ENGLISH_COMMUNITIES
 from unbraid.engine.llm.client import Query
 from unbraid.engine.llm.review import Review
 from unbraid.engine.pipeline import Pipeline
@@ -21,7 +22,6 @@ from unbraid.models.base import Model
 from unbraid.models.rules import RULES
 from unbraid.outputs.tables import Row, Score, Table
 from unbraid.research.evaluation.llm_excerpts import (
-    COMMUNITIES,
     Excerpt,
     load_answers,
     load_excerpts,
@@ -108,7 +108,7 @@ def evaluate(request: Request) -> list[Table]:
     if changed:
         notes.append(f"{changed} of the {len(answers)} prompts have changed since they were answered.")
     title = f"Native replies hidden in {sum(len(excerpt.scored) for excerpt in excerpts):,} English messages"
-    return [Table("llm", title, _COLUMNS, rows, notes, {name: name for name in COMMUNITIES})]
+    return [Table("llm", title, _COLUMNS, rows, notes, {name: name for name in ENGLISH_COMMUNITIES})]
 
 
 def _rows(
@@ -176,5 +176,8 @@ def _scores(truths: Sequence[_Truth], records: _Records) -> dict[str, float]:
         "start_r": found([truth for truth in truths if truth.parent is None]),
         "follow_ups": found([truth for truth in truths if truth.is_follow_up]),
         "ece": calibration_error(confidences, [truth.is_found(records) for truth in truths]),
-        **{name: found([truth for truth in replies if truth.community == name]) for name in COMMUNITIES},
+        **{
+            name: found([truth for truth in replies if truth.community == name])
+            for name in ENGLISH_COMMUNITIES
+        },
     }

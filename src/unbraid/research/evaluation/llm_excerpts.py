@@ -7,13 +7,12 @@ from pathlib import Path
 import orjson
 
 from unbraid.core.message import Message
-from unbraid.corpora.communities import Channel, load_channels
+from unbraid.corpora.communities import ENGLISH_COMMUNITIES, Channel, load_channels
 from unbraid.corpora.files import check_split, read_lines
 from unbraid.engine.cutting import Cutter
 from unbraid.engine.llm.pages import BEFORE, Page, pages
 from unbraid.metrics.hidden_links import without_native_links
 
-COMMUNITIES = ("pyscript", "eliza", "nous", "crypto-com", "hyperdbg", "array-languages")
 ANSWERS = Path(__file__).with_name("llm_answers")
 """A line for each prompt: its digest, and the parent's id for each message's. A start is its own parent."""
 LENGTH = 350
@@ -42,7 +41,7 @@ def load_excerpts(data: Path, split: str) -> list[Excerpt]:
     """Of each community's runs of `LENGTH` messages, those with most model labels."""
     check_split("llm", split, tuple(_EXCERPTS))
     excerpts = []
-    for community in COMMUNITIES:
+    for community in ENGLISH_COMMUNITIES:
         runs = [
             Excerpt(f"{community}.{number}.{start}", channel, start)
             for number, channel in enumerate(load_channels(data, community, split))

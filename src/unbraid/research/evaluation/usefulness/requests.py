@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from unbraid.corpora.requests import ENGLISH_COMMUNITIES, RequestLog, load_community
+from unbraid.corpora.communities import ENGLISH_COMMUNITIES
+from unbraid.corpora.requests import RequestLog, load_community
 from unbraid.engine.pipeline import Pipeline
 from unbraid.metrics.predicting import with_cached_vectors
 from unbraid.metrics.requests import Found, Listing, judge_rows, predict_requests, score_requests

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from unbraid.corpora import requests
-from unbraid.corpora.communities import COMMUNITIES
+from unbraid.corpora.communities import COMMUNITIES, ENGLISH_COMMUNITIES
 from unbraid.corpora.requests import RequestLog
 from unbraid.encoders.projection import Projected
 from unbraid.encoders.spec import MULTILINGUAL
@@ -55,11 +55,7 @@ def train(stage: Stage) -> Trained:
 
     sources = [(pool, share) for name, share in _SHARES.items() if (pool := prepared(name))]
     dev_logs = run.affordable(
-        [
-            log
-            for name in requests.ENGLISH_COMMUNITIES
-            for log in requests.load_community(run.data, name, "dev")
-        ]
+        [log for name in ENGLISH_COMMUNITIES for log in requests.load_community(run.data, name, "dev")]
     )
     dev_records = [linked(log.messages, own) for log in dev_logs]
     dev = [each for pair in zip(dev_logs, dev_records, strict=True) for each in examples(*pair, stage.embed)]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from unbraid.corpora.communities import COMMUNITIES, load_channels
+from unbraid.corpora.communities import COMMUNITIES, ENGLISH_COMMUNITIES, load_channels
 from unbraid.corpora.labelled import TangledLog
 from unbraid.encoders.projection import Projected
 from unbraid.encoders.spec import MULTILINGUAL
@@ -30,7 +30,6 @@ from unbraid.training.heads.threads.irc_examples import Mixture, batch
 from unbraid.training.networks.linker import LinkerNetwork
 
 TRAINED_ON = ("pyscript", "qa-load", "vim-jp")
-CHOSEN_ON = ("pyscript", "eliza", "nous", "crypto-com", "hyperdbg", "array-languages")
 _DEV_WINDOW = 400
 
 
@@ -96,7 +95,9 @@ def _foreign_vectors(stage: Stage) -> Embed | None:
 
 
 def dev_stretches(stage: Stage) -> list[TangledLog]:
-    channels = [channel for name in CHOSEN_ON for channel in load_channels(stage.run.data, name, "dev")]
+    channels = [
+        channel for name in ENGLISH_COMMUNITIES for channel in load_channels(stage.run.data, name, "dev")
+    ]
     return stage.run.affordable([log for channel in channels for log in channel.stretches()])
 
 
