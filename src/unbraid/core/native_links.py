@@ -1,7 +1,7 @@
 """What the platform recorded, as constraints on the links of a window."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -56,3 +56,7 @@ class NativeLinks:
             allowed &= np.where(self.inside[rows], same_thread, ~self.inside[reach])
         recorded = np.where(self.parents[rows] == NO_PARENT, rows, self.parents[rows])
         return np.where(self.settled[rows], candidates == recorded, allowed)
+
+
+def without_native_links(messages: Sequence[Message]) -> list[Message]:
+    return [replace(message, reply_to=None, thread_root=None, single_thread=False) for message in messages]

@@ -1,10 +1,10 @@
 """Long threads of real chat, made by running a channel's successive conversations together."""
 
-from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
 from unbraid.core.message import Message
+from unbraid.core.native_links import without_native_links
 from unbraid.corpora.communities import load_channels
 from unbraid.corpora.files import check_split
 from unbraid.corpora.labelled import Dialogue, TangledLog
@@ -27,10 +27,9 @@ def load(data: Path, split: str) -> list[Dialogue]:
 
 def _run_together(log: TangledLog) -> list[Dialogue]:
     threads: dict[int, list[Message]] = {}
+    hidden = without_native_links(log.messages)
     for position, thread in sorted(log.threads.items()):
-        threads.setdefault(thread, []).append(
-            replace(log.messages[position], reply_to=None, thread_root=None)
-        )
+        threads.setdefault(thread, []).append(hidden[position])
     dialogues: list[Dialogue] = []
     waiting: list[list[Message]] = []
     for topic in threads.values():

@@ -1,12 +1,13 @@
 """How often a model finds the links that a platform recorded, once they are hidden from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from unbraid.core.arrays import Bools
 from unbraid.core.message import Message
+from unbraid.core.native_links import without_native_links
 from unbraid.corpora.labelled import TangledLog
 from unbraid.metrics.predicting import predict_linkings
 from unbraid.models.base import Model
@@ -20,10 +21,6 @@ class Recovery:
     """For each reply in a recorded thread whose root is there: did it choose a message of that thread?"""
     starts: Bools
     """For every message that is no system line: did it start a thread there?"""
-
-
-def without_native_links(messages: Sequence[Message]) -> list[Message]:
-    return [replace(message, reply_to=None, thread_root=None, single_thread=False) for message in messages]
 
 
 def recover_links(model: Model, channels: Sequence[Sequence[Message]]) -> Recovery:

@@ -7,11 +7,11 @@ from pathlib import Path
 import orjson
 
 from unbraid.core.message import Message
+from unbraid.core.native_links import without_native_links
 from unbraid.corpora.communities import ENGLISH_COMMUNITIES, Channel, load_channels
 from unbraid.corpora.files import check_split, read_lines
 from unbraid.engine.cutting import Cutter
 from unbraid.engine.llm.pages import BEFORE, Page, pages
-from unbraid.metrics.hidden_links import without_native_links
 
 ANSWERS = Path(__file__).with_name("llm_answers")
 """A line for each prompt: its digest, and the parent's id for each message's. A start is its own parent."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from unbraid.core.errors import InputError
 from unbraid.core.message import Message
+from unbraid.core.native_links import without_native_links
 from unbraid.core.window import AHEAD, BEHIND
 from unbraid.corpora.labelled import TangledLog
-from unbraid.metrics.hidden_links import without_native_links
 from unbraid.training.adapting.corrections import Correction
 
 log = logging.getLogger(__name__)

@@ -9,9 +9,9 @@ from dataclasses import fields, replace
 import numpy as np
 
 from unbraid.core.message import AnalyzedMessage, Message
+from unbraid.core.native_links import without_native_links
 from unbraid.corpora.requests import RequestLog
 from unbraid.engine.pipeline import Pipeline
-from unbraid.metrics.hidden_links import without_native_links
 from unbraid.models.base import Model
 from unbraid.models.heads.features.chat import Embed
 from unbraid.models.heads.requests.features import LOOKS_AHEAD, REACH, message_inputs, pair_inputs

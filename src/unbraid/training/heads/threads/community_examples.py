@@ -9,10 +9,10 @@ from numpy.random import Generator
 
 from unbraid.core.arrays import Ints
 from unbraid.core.message import Message
+from unbraid.core.native_links import without_native_links
 from unbraid.core.window import BEHIND
 from unbraid.corpora.communities import Channel
 from unbraid.corpora.labelled import TangledLog
-from unbraid.metrics.hidden_links import without_native_links
 from unbraid.models.heads.features.chat import Chat, Embed
 from unbraid.training.heads import variation
 from unbraid.training.heads.links.examples import OUT_OF_VIEW, UNKNOWN, LinkedChat

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from unbraid.core.message import Message
+from unbraid.core.native_links import without_native_links
 from unbraid.core.window import Window
 from unbraid.corpora.labelled import TangledLog
 from unbraid.engine.decoding import decode
-from unbraid.metrics.hidden_links import without_native_links
 from unbraid.models.heads.features.chat import Chat, Embed
 from unbraid.models.heads.model import Heads
 from unbraid.training.heads.links.examples import UNKNOWN, LinkedChat
