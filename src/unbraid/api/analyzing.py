@@ -1,17 +1,21 @@
 """The calls that most programs need."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from unbraid.api.analysis import Analysis
-from unbraid.archive.reading import archived_records
 from unbraid.core.message import AnalyzedMessage
 from unbraid.engine.language import noting_language
-from unbraid.engine.llm.client import LanguageModel
-from unbraid.engine.llm.review import Review
 from unbraid.engine.options import AnalysisOptions, ModelChoice
+from unbraid.engine.pipeline import Pipeline, Reviewer
 from unbraid.formats import Reading, read
+from unbraid.formats.archive_file import is_archive
 from unbraid.models.base import TASKS
+
+# These take longer to import than a thousand messages take to analyse, so each waits until it is needed.
+if TYPE_CHECKING:
+    from unbraid.api.analysis import Analysis
+    from unbraid.archive.reading import ArchivedRecords
+    from unbraid.engine.llm.client import LanguageModel
 
 
 def analyze(
@@ -22,8 +26,8 @@ def analyze(
     single_thread: bool = False,
     topic_detail: float = 1.0,
     device: str = "cpu",
-    llm: LanguageModel | None = None,
-) -> Analysis:
+    llm: "LanguageModel | None" = None,
+) -> "Analysis":
     """Find the threads, relations and topics of a chat.
 
     Args:
@@ -40,6 +44,8 @@ def analyze(
     Raises:
         UnbraidError: The input or a model cannot be used; the message says why.
     """
+    from unbraid.api.analysis import Analysis
+
     settings = AnalysisOptions.of(model, tasks, single_thread, topic_detail, device)
     return Analysis(_records(source, settings, llm))
 
@@ -52,7 +58,7 @@ def stream(
     single_thread: bool = False,
     topic_detail: float = 1.0,
     device: str = "cpu",
-    llm: LanguageModel | None = None,
+    llm: "LanguageModel | None" = None,
 ) -> Iterator[AnalyzedMessage]:
     """The records of `analyze`, one at a time, in memory that does not grow with the input.
 
@@ -61,10 +67,28 @@ def stream(
     return _records(source, AnalysisOptions.of(model, tasks, single_thread, topic_detail, device), llm)
 
 
-def _records(source: Any, settings: AnalysisOptions, llm: LanguageModel | None) -> Iterator[AnalyzedMessage]:
+def _records(
+    source: Any, settings: AnalysisOptions, llm: "LanguageModel | None"
+) -> Iterator[AnalyzedMessage]:
     messages = source if isinstance(source, Reading) else read(source)
-    if not llm and (stored := archived_records(messages, settings)):
+    if not llm and (stored := archived(messages, settings)):
         return iter(stored)
     pipeline = settings.load()
-    review = Review(pipeline, llm) if llm else None
-    return pipeline.run(noting_language(messages, pipeline.models), review=review)
+    return pipeline.run(noting_language(messages, pipeline.models), review=reviewer(pipeline, llm))
+
+
+def archived(reading: Reading, settings: AnalysisOptions) -> "ArchivedRecords | None":
+    """The records of an archive that already holds the analysis asked for."""
+    if not any(map(is_archive, reading.paths)):
+        return None
+    from unbraid.archive.reading import archived_records
+
+    return archived_records(reading, settings)
+
+
+def reviewer(pipeline: Pipeline, llm: "LanguageModel | None") -> Reviewer | None:
+    if llm is None:
+        return None
+    from unbraid.engine.llm.review import Review
+
+    return Review(pipeline, llm)

@@ -52,10 +52,9 @@ def analyzed(
     Use it as `with analyzed(inputs, models, output) as records, open_output(output) as file`: the notes
     that let an interrupted run resume are then removed only once the output is in place.
     """
-    from unbraid.archive.reading import archived_records
+    from unbraid.api.analyzing import archived, reviewer
     from unbraid.engine.executors.processes import decide_in_processes, gains_from_forking
     from unbraid.engine.language import noting_language
-    from unbraid.engine.llm.review import Review
     from unbraid.engine.resuming import Journal
     from unbraid.formats.pseudonyms import pseudonymised
 
@@ -66,7 +65,7 @@ def analyzed(
     settings = models.settings()
     adviser = llm.language_model() if llm else None
     reading = inputs.read()
-    if not adviser and (stored := archived_records(reading, settings) or _stored(inputs, models)):
+    if not adviser and (stored := archived(reading, settings) or _stored(inputs, models)):
         with tracked(stored, stored) as kept:
             yield pseudonymised(kept) if pseudonymise else kept
         return
@@ -86,7 +85,7 @@ def analyzed(
         if output is not None and is_replaceable(output):
             decider = stack.enter_context(Journal(output, settings.fingerprint(), decider))
         messages = pseudonymised(reading) if pseudonymise else reading
-        review = Review(pipeline, adviser) if adviser else None
+        review = reviewer(pipeline, adviser)
         records = stack.enter_context(
             closing(pipeline.run(noting_language(messages, pipeline.models), decider, review))
         )
@@ -125,6 +124,10 @@ def judges(inputs: Inputs, models: ModelOptions) -> "Judge":
 
 
 def reads_archive(inputs: Inputs, models: ModelOptions) -> bool:
+    from unbraid.formats.archive_file import is_archive
+
+    if not any(map(is_archive, inputs.paths)):
+        return False
     from unbraid.archive.reading import is_as_asked
 
     return is_as_asked(inputs.paths, models.settings())
