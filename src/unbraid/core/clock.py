@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +39,7 @@ def time_of_day(time: str | None) -> float | None:
     return parsed[0] if parsed and parsed[1] else None
 
 
+@lru_cache(maxsize=1024)
 def _parse(time: str) -> tuple[float, bool] | None:
     try:
         if ":" in time[:4]:

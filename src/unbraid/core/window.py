@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, chain, pairwise, starmap
 from typing import Any, TypeVar
 
 from unbraid.core.message import Message
@@ -10,6 +11,11 @@ BEHIND = 96
 """How many messages of context precede the ones being decided."""
 AHEAD = 40
 """How many follow them."""
+LONGEST_PACK = 128
+"""Short channels are decided side by side, this many messages at once.
+
+ONNX Runtime sums longer rows in blocks, and a channel's rounding would then depend on its place in the pack.
+"""
 
 T = TypeVar("T")
 
@@ -21,11 +27,18 @@ class Window:
     messages: Sequence[Message]
     start: int
     stop: int
+    spans: Sequence[slice] = (slice(None),)
+    """A pack holds several whole channels, one in each span. Only models that read packs are given one."""
     _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def whole(cls, messages: Sequence[Message]) -> "Window":
         return cls(messages, 0, len(messages))
+
+    @classmethod
+    def pack(cls, channels: Sequence[Sequence[Message]]) -> "Window":
+        edges = [0, *accumulate(map(len, channels))]
+        return cls(list(chain(*channels)), 0, edges[-1], list(starmap(slice, pairwise(edges))))
 
     def __len__(self) -> int:
         return len(self.messages)

@@ -39,34 +39,36 @@ def decode(
     then its likeliest parent there: three fair parents in one thread outweigh a good one in another.
     `advice` overrules the band with the index of a message's parent, or its own for a start.
     """
-    native = window.shared("native links", lambda: NativeLinks.of(window.messages))
+    native = window.shared("native links", lambda: NativeLinks.of(window.messages, window.spans))
     band = np.where(native.allowed(band.shape[1]), band, 0)
-    band = band / np.maximum(band.sum(axis=1, keepdims=True), 1e-30)
-    distances = np.argsort(-band, axis=1, kind="stable")[:, : _CANDIDATES if pool_threads else 1]
-    probabilities = np.take_along_axis(band, distances, axis=1)
+    # Summed in double precision, so that the width of the band does not change the rounding.
+    band /= np.maximum(band.sum(axis=1, keepdims=True, dtype=np.float64).astype(np.float32), 1e-30)
+    steps, chances = band.argmax(axis=1).tolist(), band.max(axis=1).tolist()
 
-    parents, confidence = native.parents.copy(), np.ones(len(window), dtype=np.float32)
+    parents, confidence = native.parents.tolist(), [1.0] * len(window)
+    latest_in_thread = native.latest_in_thread.tolist()
     roots: list[int] = []
-    for index, (steps, chances) in enumerate(zip(distances.tolist(), probabilities.tolist(), strict=True)):
+    for index, is_settled in enumerate(native.settled.tolist()):
         roots.append(index)
-        if not native.settled[index]:
+        if not is_settled:
             if advice and index in advice:
                 choice = advice[index]
                 support = band[index, index - choice] if index - choice < band.shape[1] else 0
                 confidence[index] = ADVICE_IS_RIGHT + (1 - ADVICE_IS_RIGHT) * support
+            elif pool_threads and 0 < chances[index] <= 0.5:  # One with a majority needs no pooling.
+                choice, confidence[index] = _pooled(index, band[index], roots)
             else:
-                choice, confidence[index] = _choose(index, steps, chances, roots)
-            parents[index] = choice if choice != index else native.latest_in_thread[index]
+                choice, confidence[index] = index - steps[index], chances[index]
+            parents[index] = choice if choice != index else latest_in_thread[index]
         if parents[index] != NO_PARENT:
             roots[index] = roots[parents[index]]
-    return Links(parents, confidence)
+    return Links(np.array(parents, dtype=np.int64), np.array(confidence, dtype=np.float32))
 
 
-def _choose(index: int, steps: list[int], chances: list[float], roots: list[int]) -> tuple[int, float]:
-    """The candidates come likeliest first. One with a majority needs no pooling."""
-    if chances[0] > 0.5 or not chances[0]:
-        return index - steps[0], chances[0]
-    candidates = [(index - step, chance) for step, chance in zip(steps, chances, strict=True) if chance]
+def _pooled(index: int, row: Floats, roots: list[int]) -> tuple[int, float]:
+    steps = (-row).argsort(kind="stable")[:_CANDIDATES]
+    pairs = zip(steps.tolist(), row[steps].tolist(), strict=True)
+    candidates = [(index - step, chance) for step, chance in pairs if chance]
     mass: dict[int, float] = {}
     for candidate, chance in candidates:
         mass[roots[candidate]] = mass.get(roots[candidate], 0.0) + chance

@@ -32,6 +32,8 @@ class Model:
     """Decode by summing link probabilities over each thread, rather than by the likeliest link."""
     reads_whole_dialogues = False
     """A single conversation is given as one window, however long it is."""
+    reads_packs = False
+    """`link`, `parse` and `label` may be given several short channels in one window; see `Window.spans`."""
 
     def link(self, window: Window) -> Floats:
         """Task `threads`: the band of a tangled chat."""

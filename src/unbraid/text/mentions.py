@@ -1,9 +1,11 @@
 """Who speaks, and whom each message names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
+from itertools import compress, count
 
 import numpy as np
 
@@ -32,28 +34,46 @@ class Mentions:
     """Each text without those names."""
 
 
-def find_mentions(messages: Sequence[Message]) -> Mentions:
-    """Only the speakers of `messages` can be named: by nick, `@Name`, full name or first name."""
-    speakers = _number_speakers(messages)
-    directory = _Directory(messages, speakers)
+def find_mentions(messages: Sequence[Message], spans: Sequence[slice] = (slice(None),)) -> Mentions:
+    """Only the speakers of `messages` can be named: by nick, `@Name`, full name or first name.
+
+    Each of the `spans` is a chat of its own, with other people.
+    """
+    speakers: list[int] = []
+    results = []
+    for span in spans:
+        numbers = _number_speakers(messages[span], first=max(speakers, default=-1) + 1)
+        texts = [message.text[:_READ_CHARACTERS] for message in messages[span]]
+        results += map(_Directory(messages[span], numbers).search, texts, numbers)
+        speakers += numbers
     named = np.zeros((len(messages), max(speakers, default=0) + 1), dtype=bool)
-    addressees, texts = [], []
-    for index, message in enumerate(messages):
-        found, addressee, text = directory.search(message.text[:_READ_CHARACTERS], speakers[index])
-        if found:
-            named[index, found] = True
-        addressees.append(addressee)
-        texts.append(text)
-    return Mentions(np.array(speakers, dtype=np.int64), np.array(addressees, dtype=np.int64), named, texts)
+    for index, (found, _, _) in enumerate(results):
+        for number in found:
+            named[index, number] = True
+    addressees = np.array([addressee for _, addressee, _ in results], dtype=np.int64)
+    return Mentions(np.array(speakers, dtype=np.int64), addressees, named, [text for _, _, text in results])
 
 
-def _number_speakers(messages: Sequence[Message]) -> list[int]:
+def _number_speakers(messages: Sequence[Message], first: int) -> list[int]:
     numbers: dict[object, int] = {}
-    speakers = []
-    for index, message in enumerate(messages):
-        key = (message.speaker_id or message.speaker or "").lower() or index
-        speakers.append(numbers.setdefault(key, len(numbers)))
-    return speakers
+    keys = [
+        (message.speaker_id or message.speaker or "").lower() or at for at, message in enumerate(messages)
+    ]
+    return [numbers.setdefault(key, first + len(numbers)) for key in keys]
+
+
+@lru_cache(maxsize=4096)
+def _spellings(name: str) -> tuple[list[str], str]:
+    """The words that stand for a name, and the name from the first of them on."""
+    if (first := _NAME.search(name[:_LONGEST_NAME])) is None:
+        return [], name
+    short = _STATUS_SUFFIX.sub("", first[0]).strip("_")
+    return [first[0], short] if len(short) > 2 else [first[0]], name[first.start() :]
+
+
+@lru_cache(maxsize=1024)
+def _possible_names(lowered: str) -> list[str]:
+    return _NAME.findall(lowered)
 
 
 class _Directory:
@@ -64,13 +84,11 @@ class _Directory:
         self.words: dict[str, int] = {}
         self.phrases: dict[str, list[tuple[str, int]]] = {}
         for name, number in names.items():
-            if (first := _NAME.search(name[:_LONGEST_NAME])) is None:
-                continue
-            self.words.setdefault(first[0], number)
-            if len(short := _STATUS_SUFFIX.sub("", first[0]).strip("_")) > 2:
-                self.words.setdefault(short, number)
-            if first[0] != name:
-                self.phrases.setdefault(first[0], []).append((name[first.start() :], number))
+            words, phrase = _spellings(name)
+            for word in words:
+                self.words.setdefault(word, number)
+            if words and words[0] != name:
+                self.phrases.setdefault(words[0], []).append((phrase, number))
         self.words.update((name, number) for name, number in names.items() if name in self.words)
 
     def search(self, text: str, speaker: int) -> tuple[list[int], int, str]:
@@ -80,12 +98,14 @@ class _Directory:
             text = lowered
         found, kept = [], []
         addressee, position = NOBODY, 0
-        for match in _NAME.finditer(lowered):
-            word, (start, end) = match[0], match.span()
-            if start < position or (start > 1 and word not in self.words):
+        for word, start in self._candidates(lowered):
+            if start < position:
                 continue
+            end = start + len(word)
             tagged = lowered[start - 1 : start] == "@"
             saluted = start <= 1 and lowered[end : end + 2].strip() in (":", ",")
+            if not (tagged or saluted or word in self.words):
+                continue
             number, end = self._identify(lowered, word, start, tagged or saluted)
             if number in (NOBODY, speaker):
                 continue
@@ -96,6 +116,17 @@ class _Directory:
             kept.append(text[position : start - tagged])
             position = after.end() if (after := _AFTER_NAME.match(text, end)) else end
         return found, addressee, ("".join(kept) + text[position:]).strip() if found else text
+
+    def _candidates(self, lowered: str) -> Iterator[tuple[str, int]]:
+        """The word that opens the text and those that are in the directory, each with its place."""
+        words = _possible_names(lowered)
+        last = max(compress(count(), map(self.words.__contains__, words)), default=0)
+        end = 0
+        for word in words[: last + 1]:
+            start = lowered.index(word, end)
+            end = start + len(word)
+            if start <= 1 or word in self.words:
+                yield word, start
 
     def _identify(self, text: str, word: str, start: int, is_address: bool) -> tuple[int, int]:
         for phrase, number in sorted(self.phrases.get(word, ()), reverse=True):

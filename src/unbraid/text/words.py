@@ -6,6 +6,8 @@ Stored models depend on every detail here: a change needs a new `FEATURE_VERSION
 import re
 import zlib
 from functools import lru_cache
+from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from unbraid.text.languages import english
@@ -24,6 +26,12 @@ _URL = re.compile(r"(?:https?://|www\.)\S+")
 _SALUTATION = re.compile(r"^[^\s:]{2,32}: +")
 _TOKEN = re.compile(r"\w+(?:['./-]\w+)*|\.{2,}|[^\w\s]")
 CUE_COUNT = len(english.CUES)
+_CUE_WORDS = re.compile(
+    "|".join(rf"\b(?P<cue{number}>{cue.words})\b" for number, cue in enumerate(english.CUES) if cue.words)
+)
+_CUE_MARKS = [
+    (number, re.compile(mark).search) for number, cue in enumerate(english.CUES) for mark in cue.marks
+]
 
 
 class Words(NamedTuple):
@@ -36,12 +44,14 @@ class Words(NamedTuple):
     """It opens as if addressed to someone."""
 
 
+@lru_cache(maxsize=1024)
 def _normalize(text: str) -> str:
     text = _URL.sub("url", text[:_READ_CHARACTERS].lower().replace("’", "'"))
     # Corpora that were tokenised must read the same as text that was not.
-    return english.SPLIT_CLITIC.sub(r"\1", " ".join(text.split()))
+    return english.SPLIT_CLITIC.sub(itemgetter(1), " ".join(text.split()))
 
 
+@lru_cache(maxsize=4096)
 def encoder_text(text: str) -> str:
     """What the encoder is given. Case and closing punctuation vary by community, so it sees neither."""
     text = _SALUTATION.sub("", _normalize(text))
@@ -52,18 +62,21 @@ def encoder_text(text: str) -> str:
 def read_words(text: str) -> Words:
     text = _normalize(text)
     words = _TOKEN.findall(text)
-    leading, trailing = words[:LEADING], words[-TRAILING:]
-    tokens = (
-        *map(_token_id, leading),
-        *[PADDING] * (LEADING - len(leading) + TRAILING - len(trailing)),
-        *map(_token_id, trailing),
-    )
-    content = frozenset(english.stem(word) for word in words if len(word) > 1 and word not in COMMON_WORDS)
-    cues = tuple(cue.search(text) is not None for cue in english.CUES)
-    return Words(tokens, content, len(words), cues, _SALUTATION.match(text) is not None)
+    ids, stems, cued = zip(*map(_read_word, words), strict=True) if words else ((), (), ())
+    leading, trailing = ids[:LEADING], ids[-TRAILING:]
+    tokens = leading + (PADDING,) * (LEADING - len(leading) + TRAILING - len(trailing)) + trailing
+    cues = [False] * CUE_COUNT
+    for number in chain([number for number, search in _CUE_MARKS if search(text)], *filter(None, cued)):
+        cues[number] = True
+    content = frozenset(filter(None, stems))
+    return Words(tokens, content, len(words), tuple(cues), _SALUTATION.match(text) is not None)
 
 
-def _token_id(word: str) -> int:
+@lru_cache(maxsize=16384)
+def _read_word(word: str) -> tuple[int, str, tuple[int, ...]]:
+    """Its token, its stem unless it is common, and the numbers of its cues."""
+    cues = tuple(int(str(match.lastgroup).removeprefix("cue")) for match in _CUE_WORDS.finditer(word))
     if word in COMMON_WORDS:
-        return COMMON_WORDS[word]
-    return COMMON_TOKENS + zlib.crc32(word.encode(errors="replace")) % (ALL_TOKENS - COMMON_TOKENS)
+        return COMMON_WORDS[word], "", cues
+    token = COMMON_TOKENS + zlib.crc32(word.encode(errors="replace")) % (ALL_TOKENS - COMMON_TOKENS)
+    return token, english.stem(word) if len(word) > 1 else "", cues

@@ -18,7 +18,6 @@ from unbraid.models.base import Model, Task
 from unbraid.models.folder import Manifest, ModelFolder, write_model
 from unbraid.models.heads.features.chat import FEATURE_VERSION, Chat, Embed
 from unbraid.models.heads.relations.labelling import label_links
-from unbraid.models.heads.requests.judging import RequestHeads
 from unbraid.models.heads.schema import checked_heads
 from unbraid.models.heads.threads.linking import Extras, Linker
 from unbraid.models.heads.topics.segmenting import find_boundaries
@@ -27,6 +26,7 @@ from unbraid.text.speech import is_speech
 from unbraid.text.words import encoder_text
 
 if TYPE_CHECKING:
+    from unbraid.models.heads.requests.judging import RequestHeads
     from unbraid.models.heads.topics.chaptering import Chapterer
 
 KIND = "heads"
@@ -49,6 +49,7 @@ class Head:
 
 class Heads(Model):
     pools_threads = True
+    reads_packs = True
 
     def __init__(self, name: str, heads: Mapping[str, Head], embed: Embed | None) -> None:
         self.name, self.heads, self.embed = name, heads, embed
@@ -61,11 +62,10 @@ class Heads(Model):
         spoken = np.flatnonzero(chat.kinds != "system")
         if not len(spoken):
             return np.ones((len(window), 1), dtype=np.float32)
-        allowed = NativeLinks.of([window.messages[index] for index in spoken.tolist()]).allowed(
-            self.linker.width
-        )
+        said, messages = chat.take(spoken), [window.messages[index] for index in spoken.tolist()]
+        allowed = NativeLinks.of(messages, said.spans).allowed(self.linker.width)
         allowed[:, 0] |= ~allowed.any(axis=1)
-        compact = self.linker.band(chat.take(spoken), allowed)
+        compact = self.linker.band(said, allowed)
         rows, steps = np.nonzero(compact * allowed)
         distances = spoken[rows] - spoken[rows - steps]
         band = np.zeros((len(window), distances.max() + 1), dtype=np.float32)
@@ -79,16 +79,15 @@ class Heads(Model):
         return texts, self.embed(texts)
 
     def parse(self, window: Window) -> Floats:
-        allowed = NativeLinks.of(window.messages).allowed(self.parser.width)
+        allowed = NativeLinks.of(window.messages, window.spans).allowed(self.parser.width)
         allowed[:, 0] = ~allowed[:, 1:].any(axis=1)
         return self.parser.band(self._chat(window), allowed)
 
     def label(self, window: Window, parents: Ints) -> list[str | None]:
         if "relations" not in self.heads:
             return super().label(window, parents)
-        return label_links(
-            self._labeller, self.heads["relations"].settings["labels"], self._chat(window), parents
-        )
+        labels, core = self.heads["relations"].settings["labels"], slice(window.start, window.stop)
+        return label_links(self._labeller, labels, self._chat(window), parents, core)
 
     def segment(self, window: Window, threads: Sequence[Ints], parents: Ints, detail: float) -> set[int]:
         settings = self.heads["topics"].settings
@@ -98,7 +97,9 @@ class Heads(Model):
         return find_boundaries(self._segmenter, self._chat(window), threads, parents, detail, pause_weight)
 
     def _chat(self, window: Window) -> Chat:
-        return window.shared(("chat", self.vectors), lambda: Chat.of(window.messages, self.vectors))
+        return window.shared(
+            ("chat", self.vectors), lambda: Chat.of(window.messages, self.vectors, window.spans)
+        )
 
     @cached_property
     def vectors(self) -> Embed | None:
@@ -116,7 +117,9 @@ class Heads(Model):
         return self._open_linker("parser")
 
     @cached_property
-    def requests(self) -> RequestHeads:
+    def requests(self) -> "RequestHeads":
+        from unbraid.models.heads.requests.judging import RequestHeads  # SciPy is slow to import.
+
         return RequestHeads(self.heads["requests"].settings, self.heads["requests"].files, self.vectors)
 
     @cached_property

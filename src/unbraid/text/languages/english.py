@@ -4,6 +4,7 @@ Stored models depend on `COMMON`, `SPLIT_CLITIC`, `CUES` and `stem`: a change ne
 """
 
 import re
+from typing import NamedTuple
 
 COMMON = """
 ? ! . , ... : ) ( url a about actually after again agree ah all already alright also always am an and
@@ -26,25 +27,32 @@ TELLTALE = re.compile(
     r"\b(?:the|and|that|this|it|you|with|have|what|not|but|are|can|how|just|my|if|there|be)\b", re.IGNORECASE
 )
 """Words of which most English sentences have one, and other languages' sentences have none."""
-CUES = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"\?",
-        r"\?\W*$",
-        r"^(?:(?:so|and|but|ok|hi|hey)\W+)?(?:how|what|why|where|when|who|which)\b",
-        r"^(?:is|are|can|could|do|does|did|has|have|will|would|should)\b",
-        r"\b(?:any|some)(?:one|body)\b|\bguys\b|\beveryone\b",
-        r"^(?:hi|hey|hello|hiya|yo|(?:good )?(?:morning|evening))\b",
-        r"\b(?:thanks?|thx|ty|cheers)\b",
-        r"\b(?:lol|lmao|haha+|hehe*|rofl|xd)\b|[:;=]-?[)(dp](?!\w)|[\U0001f300-\U0001faff]",
-        r"\byour?\b|\bu\b",
-        r"\b(?:i|my|me)\b",
-        r"^(?:and|but|or|also|so|because|then|which)\b",
-        r"^[!/]\w",
-        r"\burl\b",
-        r"[`{}=$]|\w/\w| --?\w",
-        r"^\*\w|\w\*$|^s/",
-    )
+
+
+class Cue(NamedTuple):
+    """A text has the cue if one of its words matches `words`, or if one of `marks` is found in it."""
+
+    words: str = ""
+    marks: tuple[str, ...] = ()
+    """Each is anchored or opens with a plain character, since any other is many times slower to seek."""
+
+
+CUES = (
+    Cue(marks=(r"\?",)),
+    Cue(marks=(r"\?\W*$",)),
+    Cue(marks=(r"^(?:(?:so|and|but|ok|hi|hey)\W+)?(?:how|what|why|where|when|who|which)\b",)),
+    Cue(marks=(r"^(?:is|are|can|could|do|does|did|has|have|will|would|should)\b",)),
+    Cue("(?:any|some)(?:one|body)|guys|everyone"),
+    Cue(marks=(r"^(?:hi|hey|hello|hiya|yo|(?:good )?(?:morning|evening))\b",)),
+    Cue("thanks?|thx|ty|cheers"),
+    Cue("lol|lmao|haha+|hehe*|rofl|xd", (r"[:;=]-?[)(dp](?!\w)", r"[\U0001f300-\U0001faff]")),
+    Cue("your?|u"),
+    Cue("i|my|me"),
+    Cue(marks=(r"^(?:and|but|or|also|so|because|then|which)\b",)),
+    Cue(marks=(r"^[!/]\w",)),
+    Cue("url"),
+    Cue(marks=(r"[`{}=$]", r"/(?<=\w/)\w", r" --?\w")),
+    Cue(marks=(r"^(?:\*\w|s/)", r"\*(?<=\w\*)$")),
 )
 
 FUNCTION_WORDS = frozenset(

@@ -18,9 +18,17 @@ class Bursts:
         self.first = self._openings[self.numbers]
         self.last = np.append(self._openings[1:], turns.size)[self.numbers] - 1
 
-    def total(self, values: np.ndarray, axis: int = 0) -> Floats:
+    def total(self, values: np.ndarray) -> Floats:
         """The sum over each message's burst."""
-        return np.add.reduceat(values, self._openings, axis=axis, dtype=np.float32).take(self.numbers, axis)
+        return np.add.reduceat(values, self._openings, dtype=np.float32)[self.numbers]
 
-    def most(self, values: np.ndarray, axis: int = 0) -> Floats:
-        return np.maximum.reduceat(values, self._openings, axis=axis).take(self.numbers, axis)
+    def most(self, values: np.ndarray) -> Floats:
+        return np.maximum.reduceat(values, self._openings)[self.numbers]
+
+    def best_rows(self, matrix: Floats) -> Floats:
+        """A row for each burst: the maximum of its messages' rows. `reduceat` is slow on a matrix."""
+        best, lengths = matrix[self._openings], np.bincount(self.numbers)
+        for step in range(1, lengths.max()):
+            longer = np.flatnonzero(lengths > step)
+            best[longer] = np.maximum(best[longer], matrix[self._openings[longer] + step])
+        return best

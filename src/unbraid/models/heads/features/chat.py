@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import chain, count, pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from unbraid.core import clock
 from unbraid.core.arrays import Bools, Floats, Ints
 from unbraid.core.message import Message
+from unbraid.core.window import LONGEST_PACK
 from unbraid.text.glossing import gloss
 from unbraid.text.mentions import NOBODY, find_mentions
 from unbraid.text.words import CUE_COUNT, LEADING, TRAILING, Words, encoder_text, read_words
@@ -28,6 +30,8 @@ Embed = Callable[[Sequence[str]], Floats]
 class Chat:
     """Every field has a row for each message."""
 
+    channels: Ints
+    """A number for its channel, in a pack of several. No feature reaches from one into another."""
     kinds: NDArray[np.str_]
     speakers: Ints
     has_speaker: Bools
@@ -48,19 +52,26 @@ class Chat:
     """Sentence vectors; of width 0 without an encoder."""
 
     @classmethod
-    def of(cls, messages: Sequence[Message], embed: Embed | None) -> "Chat":
-        mentions = find_mentions(messages)
+    def of(
+        cls, messages: Sequence[Message], embed: Embed | None, spans: Sequence[slice] = (slice(None),)
+    ) -> "Chat":
+        """Each of the `spans` is a channel."""
+        mentions = find_mentions(messages, spans)
         speakers, addressees, named = mentions.speakers, mentions.addressees, mentions.named
-        positions = {message.id: index for index, message in enumerate(messages)}
-        for index, message in enumerate(messages):
-            # Pressing Reply addresses someone, just as typing their name does.
-            parent = positions.get(message.reply_to) if message.reply_to else None
-            if parent is not None and speakers[parent] != speakers[index]:
-                addressees[index] = speakers[parent]
-                named[index, speakers[parent]] = True
+        channels, seconds = np.zeros(len(messages), dtype=np.int64), np.zeros(len(messages))
+        for number, span in enumerate(spans):
+            channels[span], seconds[span] = number, clock.seconds(messages[span])
+            positions = {message.id: index for index, message in enumerate(messages[span], span.start or 0)}
+            for index, message in enumerate(messages[span], span.start or 0):
+                # Pressing Reply addresses someone, just as typing their name does.
+                parent = positions.get(message.reply_to) if message.reply_to else None
+                if parent is not None and speakers[parent] != speakers[index]:
+                    addressees[index] = speakers[parent]
+                    named[index, speakers[parent]] = True
         texts = ["" if m.kind == "system" else text for m, text in zip(messages, mentions.texts, strict=True)]
         words = [read_words(text) for text in texts]
         return cls(
+            channels=channels,
             kinds=np.array([message.kind for message in messages], dtype="U8"),
             speakers=speakers,
             has_speaker=np.array([bool(m.speaker or m.speaker_id) for m in messages], dtype=bool),
@@ -68,7 +79,7 @@ class Chat:
             addresses=(addressees != NOBODY) | np.array([w.salutes for w in words], dtype=bool),
             named=named,
             is_reply=np.array([bool(message.reply_to) for message in messages], dtype=bool),
-            seconds=clock.seconds(messages),
+            seconds=seconds,
             texts=np.array(texts, dtype=object),
             **_word_columns(words),
             vectors=embed([encoder_text(t) for t in texts])
@@ -81,7 +92,7 @@ class Chat:
 
     def glossed(self) -> "Chat":
         """With the function words of other languages read as English ones."""
-        glosses = [gloss(text) for text in self.texts]
+        glosses = list(map(gloss, self.texts.tolist()))
         if glosses == self.texts.tolist():
             return self
         return replace(self, **_word_columns([read_words(text) for text in glosses]))
@@ -94,11 +105,11 @@ class Chat:
         """One after another. With `share_speakers`, speakers of the same number are the same person."""
         counts = [chat.named.shape[1] for chat in chats]
         offsets = [0] * len(chats) if share_speakers else np.cumsum([0, *counts[:-1]]).tolist()
-        total = max(offset + count for offset, count in zip(offsets, counts, strict=True))
+        total = max(offset + size for offset, size in zip(offsets, counts, strict=True))
         parts = []
-        for chat, offset, count in zip(chats, offsets, counts, strict=True):
+        for chat, offset, size in zip(chats, offsets, counts, strict=True):
             named = np.zeros((len(chat), total), dtype=bool)
-            named[:, offset : offset + count] = chat.named
+            named[:, offset : offset + size] = chat.named
             addressees = np.where(chat.addressees == NOBODY, NOBODY, chat.addressees + offset)
             renumbered = {"speakers": chat.speakers + offset, "addressees": addressees, "named": named}
             parts.append(chat._columns() | renumbered)
@@ -108,20 +119,38 @@ class Chat:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
+    def spans(self) -> list[slice]:
+        """The rows of each channel."""
+        openings = np.flatnonzero(self.channels[1:] != self.channels[:-1]) + 1
+        return list(starmap(slice, pairwise([0, *openings.tolist(), len(self)])))
+
+    @cached_property
     def cosines(self) -> Floats:
         """Between different messages, less what they have in common, which is the channel's subject."""
-        own = self.vectors - self.vectors.mean(axis=0)
-        own /= np.linalg.norm(own, axis=1, keepdims=True) + 1e-3
-        return own @ own.T * (1 - np.eye(len(self), dtype=np.float32))
+        if not self.vectors.size:
+            return np.zeros((len(self), len(self)), dtype=np.float32)
+        own = np.concatenate([self.vectors[span] - self.vectors[span].mean(axis=0) for span in self.spans])
+        own /= np.sqrt(np.einsum("nd,nd->n", own, own))[:, None] + 1e-3
+        cosines = dot_products(own, own)
+        np.fill_diagonal(cosines, 0)
+        return cosines * (self.channels == self.channels[:, None]) if len(self.spans) > 1 else cosines
+
+    @cached_property
+    def overlaps(self) -> Floats:
+        """The cosines between the `bags`."""
+        return dot_products(self.bags, self.bags)
 
     @cached_property
     def bags(self) -> Floats:
-        """Unit vectors over the words that recur, each weighted by how rare it is among these messages."""
-        numbers: dict[str, int] = {}
-        # Sorted, because the order of a set changes from process to process, and with it the rounding.
-        words = [numbers.setdefault(word, len(numbers)) for bag in self.content for word in sorted(bag)]
-        columns = np.array(words, dtype=np.int64)
-        rows = np.repeat(np.arange(len(self)), [len(bag) for bag in self.content])
+        """Unit vectors over the words that recur, each weighted by how rare it is in its channel here."""
+        words: list[int] = []
+        for span in self.spans:
+            used = list(chain.from_iterable(self.content[span]))
+            # Sorted, because the order of a set changes from process to process, and with it the rounding.
+            numbers = dict(zip(sorted(set(used)), count(len(words))))
+            words += map(numbers.__getitem__, used)
+        rows = np.repeat(np.arange(len(self)), list(map(len, self.content)))
+        columns = np.sort(rows * len(words) + np.array(words, dtype=np.int64)) - rows * len(words)
         counts = np.bincount(columns)
         weights = 1 / np.log2(2 + counts[columns])
         norms = np.sqrt(np.bincount(rows, weights**2, minlength=len(self)))
@@ -132,10 +161,19 @@ class Chat:
         return bags
 
 
+def dot_products(rows: Floats, others: Floats) -> Floats:
+    """In double precision for a short chat, which then rounds the same way alone and in a pack."""
+    if len(rows) > LONGEST_PACK:
+        return rows @ others.T
+    return (rows.astype(np.float64) @ others.astype(np.float64).T).astype(np.float32)
+
+
 def _word_columns(words: Sequence[Words]) -> dict[str, Any]:
+    tokens = np.fromiter(chain.from_iterable([w.tokens for w in words]), np.int64)
+    cues = np.frombuffer(b"".join([bytes(w.cues) for w in words]), np.uint8)
     return {
-        "tokens": np.array([w.tokens for w in words], dtype=np.int64).reshape(-1, LEADING + TRAILING),
+        "tokens": tokens.reshape(-1, LEADING + TRAILING),
         "lengths": np.array([w.length for w in words], dtype=np.float32),
-        "cues": np.array([w.cues for w in words], dtype=np.float32).reshape(-1, CUE_COUNT),
+        "cues": cues.reshape(-1, CUE_COUNT).astype(np.float32),
         "content": np.fromiter((w.content for w in words), dtype=object, count=len(words)),
     }

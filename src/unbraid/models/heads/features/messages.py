@@ -4,7 +4,7 @@ import numpy as np
 
 from unbraid.core.arrays import Floats, Ints
 from unbraid.models.heads.features.chat import Chat
-from unbraid.models.heads.features.turns import NEVER, Turns, nearby_mean, squash
+from unbraid.models.heads.features.turns import NEVER, Turns, squash
 from unbraid.text.mentions import NOBODY
 from unbraid.text.words import CUE_COUNT
 
@@ -22,7 +22,7 @@ def wording_features(chat: Chat) -> Floats:
         chat.kinds == "bot",
         chat.kinds == "action",
     ]
-    return np.column_stack([chat.cues, *columns]).astype(np.float32)
+    return np.concatenate([chat.cues, np.array(columns, dtype=np.float32).T], axis=1)
 
 
 def message_features(chat: Chat, turns: Turns, ahead: int) -> Floats:
@@ -34,8 +34,7 @@ def message_features(chat: Chat, turns: Turns, ahead: int) -> Floats:
         minutes = abs(turns.minutes[other] - turns.minutes)
         return [near, near * squash(abs(other - rows)), near * squash(minutes)]
 
-    spoken_lately = turns.spoken_so_far - turns.spoken_so_far[np.maximum(rows - 20, 0)]
-    pause_after = np.append(turns.pauses[1:], 0)
+    spoken_lately = turns.spoken_so_far - turns.spoken_so_far[turns.back(20)]
     columns = [
         chat.addresses,
         turns.addressees != NOBODY,
@@ -47,14 +46,14 @@ def message_features(chat: Chat, turns: Turns, ahead: int) -> Floats:
         turns.last_naming > turns.previous_own,
         (turns.previous_own == rows - 1) & (rows > 0),
         turns.next_own == rows + 1,
-        squash(spoken_lately[rows, turns.speakers]),
+        squash(turns.own(spoken_lately)),
         squash((spoken_lately > 0).sum(axis=1)),
-        nearby_mean(chat.addresses, 32) * 2,
-        np.full(len(chat), turns.has_times),
+        turns.nearby_mean(chat.addresses, 32) * 2,
+        turns.has_times,
         squash(turns.pauses),
         squash(turns.pauses / turns.pace),
-        squash(pause_after / turns.pace),
+        squash(turns.pauses_after / turns.pace),
         squash(turns.pace),
-        1 / (1 + rows),
+        1 / (1 + rows - turns.first),
     ]
-    return np.column_stack([wording_features(chat), *columns]).astype(np.float32)
+    return np.concatenate([wording_features(chat), np.array(columns, dtype=np.float32).T], axis=1)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from unbraid.core.arrays import Floats, Ints
-from unbraid.models.heads.features.chat import Chat
+from unbraid.models.heads.features.band import Band
+from unbraid.models.heads.features.chat import Chat, dot_products
 from unbraid.models.heads.features.turns import NEVER, Turns, squash
 from unbraid.text.mentions import NOBODY
 
@@ -19,34 +20,49 @@ def band_candidates(size: int, width: int) -> Ints:
 
 def pair_features(chat: Chat, turns: Turns, width: int) -> Floats:
     """(messages, width, PAIR_FEATURES). "I" am the message; "they" wrote the candidate."""
-    rows, candidates = turns.rows[:, None], band_candidates(len(chat), width)
-    distance = rows - candidates
-    me, them = turns.speakers[rows], turns.speakers[candidates]
+    band = Band(turns, width)
+    rows, candidates, me, them = band.rows, band.candidates, band.me, band.them
+    distance = (rows - candidates).astype(np.float32)
     my_addressee, their_addressee = turns.addressees[rows], turns.addressees[candidates]
-    my_last_addressee = turns.last_addressed[rows, me]
+    my_last_addressee = turns.own(turns.last_addressed)[rows]
     same_speaker = me == them
     i_address_them, they_address_me = my_addressee == them, their_addressee == me
-    they_name_me = turns.named[candidates, me]
-    is_their_latest = turns.last_by[rows, them] == candidates
+    i_name_them = band.for_them(turns.named)
+    to_me = candidates * turns.spoke.shape[1] + me
+    they_name_me = turns.named.take(to_me)
+    is_their_latest = band.for_them(turns.last_by) == candidates
     is_my_latest = same_speaker & is_their_latest
     earlier = distance > 0
-    their_next = turns.next_by[rows, them]
-    minutes = turns.minutes[rows] - turns.minutes[candidates]
+    their_next = band.for_them(turns.next_by)
+    minutes = (turns.minutes[rows] - turns.minutes[candidates]).astype(np.float32)
+    longest_pause = np.maximum.accumulate(turns.pauses.astype(np.float32)[candidates[:, :-1]], axis=1)
+    own_turns = turns.own(turns.spoken_so_far)
 
-    overlap = (chat.bags @ chat.bags.T)[rows, candidates]
-    cosine = (chat.vectors @ chat.vectors.T)[rows, candidates] * earlier
     spoke = turns.spoke.astype(np.float32)
     addressed = spoke.T @ turns.named.astype(np.float32)
     followed = spoke[1:].T @ spoke[:-1]
     turn_counts = spoke.sum(axis=0)
+    alternation = (followed + followed.T) / (turn_counts[:, None] + turn_counts + 2) * 2
 
-    def with_their_others(vectors: Floats) -> Floats:
-        totals = spoke.T @ vectors
-        return (vectors @ (totals / (np.linalg.norm(totals, axis=1, keepdims=True) + 0.5)).T)[rows, them]
+    def with_their_others(cosines: Floats) -> Floats:
+        """The cosine with the sum of all that they said."""
+        products = dot_products(cosines, spoke.T)
+        lengths = np.sqrt(np.bincount(turns.speakers, turns.own(products), spoke.shape[1]).clip(0))
+        return band.for_them(products / (lengths.astype(np.float32) + 0.5)) * ~same_speaker
+
+    overlap = band.between(chat.overlaps)
+    cosine, below_best, with_their_meaning = 0, 0, 0
+    if chat.vectors.size:
+        cosines = dot_products(chat.vectors, chat.vectors)
+        cosine = band.between(cosines) * earlier
+        below_best, with_their_meaning = (
+            cosine - cosine.max(axis=1, keepdims=True),
+            with_their_others(cosines),
+        )
 
     columns = [
         earlier,
-        earlier * np.exp(-distance / np.float32(4)),
+        earlier * np.exp(distance / -4),
         distance == 1,
         same_speaker,
         is_my_latest,
@@ -62,38 +78,34 @@ def pair_features(chat: Chat, turns: Turns, width: int) -> Floats:
         distance == 2,
         squash(minutes),
         squash(minutes / turns.pace[rows]),
-        squash(np.maximum.accumulate(turns.pauses[candidates[:, :-1]], axis=1) / turns.pace[rows])[
-            :, np.maximum(np.arange(width) - 1, 0)
-        ],
-        turns.named[rows, them],
+        squash(np.hstack([longest_pause[:, :1], longest_pause]) / turns.pace[rows]),
+        i_name_them,
         they_address_me,
         (my_addressee != NOBODY) & (my_addressee == their_addressee),
         (my_addressee != NOBODY) & ~i_address_them,
         (their_addressee != NOBODY) & ~they_address_me,
         my_last_addressee == them,
         (my_last_addressee != NOBODY) & (my_last_addressee == their_addressee),
-        turns.last_addressed[rows, them] == me,
-        turns.next_addressed[rows, me] == them,
-        turns.next_addressed[rows, them] == me,
-        squash(turns.spoken_so_far[rows, them] - turns.spoken_so_far[candidates, them] - same_speaker),
-        squash(turns.spoken_so_far[rows, me] - turns.spoken_so_far[candidates, me] - 1),
+        band.for_them(turns.last_addressed) == me,
+        turns.own(turns.next_addressed)[rows] == them,
+        band.for_them(turns.next_addressed) == me,
+        squash(band.for_them(turns.spoken_so_far) - own_turns[candidates] - same_speaker),
+        squash(own_turns[rows] - 1 - turns.spoken_so_far.take(to_me)),
         candidates >= turns.previous_own[rows],
-        squash(np.cumsum(they_name_me & earlier, axis=1) - they_name_me),
-        squash(np.cumsum(is_their_latest & ~same_speaker, axis=1)),
-        np.where(their_next == NEVER, 0, 1 / np.maximum(their_next - rows, 1)),
-        squash(addressed[me, them] - turns.named[rows, them]),
-        squash(addressed[them, me]),
-        (followed + followed.T)[me, them] / (turn_counts[me] + turn_counts[them] + 2) * 2,
+        squash(np.cumsum(they_name_me & earlier, axis=1, dtype=np.int32) - they_name_me),
+        squash(np.cumsum(is_their_latest & ~same_speaker, axis=1, dtype=np.int32)),
+        (their_next != NEVER) / np.maximum((their_next - rows).astype(np.float32), 1),
+        squash(band.for_them(addressed[turns.speakers]) - i_name_them),
+        band.for_them(squash(addressed.T)[turns.speakers]),
+        band.for_them(alternation[turns.speakers]),
         overlap > 0,
         np.sqrt(overlap),
-        cosine - cosine.max(axis=1, keepdims=True),
-        with_their_others(chat.bags) * ~same_speaker * 2,
-        with_their_others(chat.vectors) * ~same_speaker,
+        below_best,
+        with_their_others(chat.overlaps) * 2,
+        with_their_meaning,
+        0,
     ]
-    features = np.empty((PAIR_FEATURES, len(chat), width), dtype=np.float32)
-    for feature, column in zip(features, [*columns, 0], strict=True):
-        feature[...] = column
+    features = band.stack(columns)
     # Column 0 pairs a message with itself, and stands for starting a thread.
-    features[:, :, 0] = 0
-    features[-1, :, 0] = 1
-    return np.ascontiguousarray(features.transpose(1, 2, 0))
+    features[:, 0, -1] = 1
+    return features

@@ -6,9 +6,9 @@ Runs of letters survive typos, inflection, paths and links, and scripts that hav
 import numpy as np
 
 from unbraid.core.arrays import Floats, Ints
+from unbraid.models.heads.features.band import Band
 from unbraid.models.heads.features.chat import Chat
-from unbraid.models.heads.features.pairs import band_candidates
-from unbraid.models.heads.features.turns import Turns, squash
+from unbraid.models.heads.features.turns import Turns, pick, squash
 
 SIMILARITY_FEATURES = 11
 _READ_BYTES = 240
@@ -17,60 +17,71 @@ _EARLIER_USES = 6
 
 def similarity_features(chat: Chat, turns: Turns, width: int) -> Floats:
     """(messages, width, SIMILARITY_FEATURES)"""
-    features = np.stack([*_in_letters(chat, turns, width), *_in_meaning(chat, turns, width)], axis=2)
-    features[:, 0] = 0
-    return features.astype(np.float32)
+    band = Band(turns, width)
+    return band.stack([*_in_letters(chat, turns, band), *_in_meaning(chat, turns, band)])
 
 
-def _in_letters(chat: Chat, turns: Turns, width: int) -> list[np.ndarray]:
-    size = len(chat)
+def _in_letters(chat: Chat, turns: Turns, band: Band) -> list[np.ndarray]:
+    size, width = band.candidates.shape
     runs, rows = _runs(chat)
-    _, first, runs, uses = np.unique(runs, return_index=True, return_inverse=True, return_counts=True)
-    weights = 1 / np.sqrt(uses[runs])
-    totals = np.bincount(rows, weights, minlength=size) + 2
+    first = np.flatnonzero(np.diff(runs, prepend=-1))
+    uses = np.diff(first, append=len(runs))
+    first, weights = first.repeat(uses), (1 / np.sqrt(uses)).repeat(uses)
+    totals = (np.bincount(rows, weights, minlength=size) + 2).astype(np.float32)
     # A speaker's first use of a run, which they may have picked up from someone else.
-    is_borrowed = np.zeros(len(runs), dtype=bool)
-    is_borrowed[np.unique(runs * size + turns.speakers[rows], return_index=True)[1]] = True
-
-    def band(later: Ints, earlier: Ints) -> np.ndarray:
-        distances = rows[later] - rows[earlier]
-        cells = rows[later] * width + np.where(distances < width, distances, 0)
-        return np.bincount(cells, weights[later], minlength=size * width).reshape(size, width)
-
     places = np.arange(len(runs))
-    use = places - first[runs]
-    later, lag = np.nonzero(use[:, None] > np.arange(_EARLIER_USES))
-    earlier = later - lag - 1
-    shared, last_used = band(later, earlier), band(later[lag == 0], earlier[lag == 0])
-    mine, theirs = totals[:, None], totals[band_candidates(size, width)]
+    bits = len(runs).bit_length()
+    keys = np.sort((first * size + turns.speakers[rows]) << bits | places)
+    is_borrowed = np.zeros(len(runs), dtype=bool)
+    is_borrowed[keys & (1 << bits) - 1] = np.diff(keys >> bits, prepend=-1) > 0
+
+    def cells(later: Ints, earlier: Ints) -> Ints:
+        distances = rows[later] - rows[earlier]
+        return rows[later] * width + distances * (distances < width)
+
+    def total(cells: Ints, weights: np.ndarray) -> Floats:
+        return np.bincount(cells, weights, minlength=size * width).astype(np.float32).reshape(size, width)
+
+    use = places - first
+    repeats = [np.flatnonzero(use > lag) for lag in range(_EARLIER_USES)]
+    echoes = [cells(later, later - lag) for lag, later in enumerate(repeats, 1)]
+    every_repeat, every_echo = np.concatenate(repeats), np.concatenate(echoes)
+    shared, last_used = total(every_echo, weights[every_repeat]), total(echoes[0], weights[repeats[0]])
+    mine, theirs = totals[band.rows], totals[band.candidates]
     return [
         shared / mine * 3,
         shared / theirs * 3,
         last_used / mine * 3,
         squash(last_used),
-        squash(band(places, first[runs])),
-        squash(band(later[is_borrowed[later]], earlier[is_borrowed[later]])),
+        squash(total(cells(repeats[0], first[repeats[0]]), weights[repeats[0]])),
+        squash(total(every_echo, (weights * is_borrowed)[every_repeat])),
     ]
 
 
 def _runs(chat: Chat) -> tuple[Ints, Ints]:
-    """Each run of four bytes in each message, and that message; sorted by run and then by message."""
+    """Each run of four bytes in each message, and that message; sorted by run and then by message.
+
+    The same bytes in another channel are another run.
+    """
     texts = [f" {text[:_READ_BYTES].lower()} ".encode(errors="replace") for text in chat.texts]
-    letters = np.frombuffer(b"".join(texts), dtype=np.uint8).astype(np.int64)
+    letters = b"".join(texts)
     rows = np.repeat(np.arange(len(texts)), [len(text) for text in texts])
-    runs = letters[:-3] << 24 | letters[1:-2] << 16 | letters[2:-1] << 8 | letters[3:]
-    keys = np.sort((runs * len(texts) + rows[3:])[rows[:-3] == rows[3:]])
-    return np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(texts))
+    runs = np.ndarray(max(len(letters) - 3, 0), ">u4", letters, strides=1) | (chat.channels << 32)[rows[3:]]
+    bits = len(texts).bit_length()
+    keys = np.sort((runs << bits | rows[3:])[rows[:-3] == rows[3:]])
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    return keys >> bits, keys & (1 << bits) - 1
 
 
-def _in_meaning(chat: Chat, turns: Turns, width: int) -> list[np.ndarray]:
-    rows, candidates = turns.rows[:, None], band_candidates(len(chat), width)
+def _in_meaning(chat: Chat, turns: Turns, band: Band) -> list[np.ndarray]:
+    rows, candidates = band.rows, band.candidates
     # A last row and column of zeros answers for a turn that never came.
-    cosines = np.pad(chat.cosines, (0, 1)) * 2
+    cosines = np.zeros((len(chat) + 1, len(chat) + 1), dtype=np.float32)
+    np.multiply(chat.cosines, 2, out=cosines[:-1, :-1])
     return [
-        cosines[rows, candidates],
-        cosines[turns.next_own[rows], candidates],
-        cosines[turns.previous_own[rows], candidates],
-        cosines[rows, turns.previous_own[candidates]],
-        cosines[rows, turns.next_own[candidates]],
+        pick(cosines, rows, candidates),
+        pick(cosines, turns.next_own[rows], candidates),
+        pick(cosines, turns.previous_own[rows], candidates),
+        pick(cosines, rows, turns.previous_own[candidates]),
+        pick(cosines, rows, turns.next_own[candidates]),
     ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from unbraid.core.arrays import Ints
+from unbraid.core.arrays import Floats, Ints
 from unbraid.encoders.runtime import Graph
 from unbraid.models.heads.features.chat import Chat
 from unbraid.models.heads.features.messages import wording_features
@@ -41,7 +41,7 @@ def relation_inputs(chat: Chat, parents: Ints) -> dict[str, np.ndarray]:
         present,
         present * (chat.speakers[relatives] == chat.speakers[:, None]),
         present * np.einsum("nd,nrd->nr", chat.vectors, chat.vectors[relatives]),
-        present * np.einsum("nd,nrd->nr", chat.bags, chat.bags[relatives]) * 2,
+        present * np.take_along_axis(chat.overlaps, relatives, axis=1) * 2,
         squash(rank - rank[parents] - 1),
         1 / (1 + rank),
         squash(np.array(elder_siblings)),
@@ -58,12 +58,28 @@ def relation_inputs(chat: Chat, parents: Ints) -> dict[str, np.ndarray]:
     }
 
 
-def label_links(graph: Graph, labels: Sequence[str], chat: Chat, parents: Ints) -> list[str | None]:
-    """Nobody answers their own message, unless they say that they solved it."""
-    scores = graph(relation_inputs(chat, parents))[0]
-    best = scores.argmax(axis=1)
-    for index in np.flatnonzero((parents >= 0) & (chat.speakers == chat.speakers[parents])):
-        if labels[best[index]] == _ANSWER and not says_solved(chat.texts[index]):
-            scores[index, best[index]] = -np.inf
-            best[index] = scores[index].argmax()
-    return [labels[label] if parent >= 0 else None for label, parent in zip(best, parents, strict=True)]
+def label_links(
+    graph: Graph, labels: Sequence[str], chat: Chat, parents: Ints, wanted: slice = slice(None)
+) -> list[str | None]:
+    """Of the `wanted` rows. Nobody answers their own message, unless they say that they solved it."""
+    found: list[str | None] = [None] * len(chat)
+    rows = np.arange(len(chat))[wanted][parents[wanted] >= 0]
+    if not len(rows):
+        return found
+    scores = _scores(graph, relation_inputs(chat, parents), rows)
+    is_own = chat.speakers[rows] == chat.speakers[parents[rows]]
+    for at, (row, best) in enumerate(zip(rows.tolist(), scores.argmax(axis=1).tolist(), strict=True)):
+        if labels[best] == _ANSWER and is_own[at] and not says_solved(chat.texts[row]):
+            scores[at, best] = -np.inf
+            best = scores[at].argmax()
+        found[row] = labels[best]
+    return found
+
+
+def _scores(graph: Graph, inputs: dict[str, np.ndarray], rows: Ints) -> Floats:
+    """The network reads only these rows and their relatives."""
+    is_read = np.zeros(len(inputs["relatives"]) + 1, dtype=bool)
+    is_read[rows] = is_read[inputs["relatives"][rows]] = is_read[-1] = True
+    places = is_read.cumsum() - 1
+    kept = {name: values[is_read[:-1]] for name, values in inputs.items()}
+    return graph(kept | {"relatives": places[kept["relatives"]].clip(0)})[0][places[rows]]

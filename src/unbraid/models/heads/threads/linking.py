@@ -8,10 +8,11 @@ import numpy as np
 from unbraid.core.arrays import Bools, Floats
 from unbraid.core.window import AHEAD
 from unbraid.encoders.runtime import Graph
+from unbraid.models.heads.features.band import Band
 from unbraid.models.heads.features.chat import Chat
 from unbraid.models.heads.features.flow import flow_features
 from unbraid.models.heads.features.messages import message_features
-from unbraid.models.heads.features.pairs import band_candidates, pair_features
+from unbraid.models.heads.features.pairs import THREAD_EVIDENCE, pair_features
 from unbraid.models.heads.features.similarity import similarity_features
 from unbraid.models.heads.features.turns import NEVER, Turns
 from unbraid.models.heads.threads.thread_features import thread_inputs
@@ -40,7 +41,7 @@ def link_inputs(chat: Chat, turns: Turns, allowed: Bools, extras: Extras) -> dic
         "echoes": similarity_features(chat, turns, width) if extras.similarity else nothing,
         "flow": flow,
         "flow_pairs": flow_pairs,
-        "candidates": band_candidates(len(chat), width),
+        "candidates": Band(turns, width).candidates,
         "penalty": np.where(allowed, 0, -1e4).astype(np.float32),
         "own_turns": np.where(own_turns == NEVER, len(chat), own_turns),
     }
@@ -66,10 +67,11 @@ class Linker:
         turns = Turns(chat)
         inputs = link_inputs(chat, turns, allowed, self.extras)
         band = np.zeros(allowed.shape, dtype=np.float32)
+        evidence = np.ascontiguousarray(inputs["pairs"][:, :, :THREAD_EVIDENCE])
         for propose, refine in self.members:
             _, distances, scores, cells, shortlist, nodes = propose(inputs)
             for _ in range(self.rounds):
-                beliefs = thread_inputs(turns, inputs["pairs"], distances, softmax(scores))
+                beliefs = thread_inputs(turns, evidence, distances, softmax(scores))
                 state = {"distances": distances, "cells": cells, "shortlist": shortlist, "nodes": nodes}
                 scores, shortlist, nodes = refine(inputs | beliefs | state)
             band[turns.rows[:, None], distances] += softmax(scores)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
@@ -48,11 +49,15 @@ def find_boundaries(
 
 def _prior(seconds: np.ndarray, is_tangled: bool, pause_weight: float) -> np.ndarray:
     """What the odds at each message of a thread are multiplied by."""
+    if len(seconds) <= _GROWING_LONG[0]:
+        return np.ones(len(seconds))
     length = np.interp(len(seconds), _GROWING_LONG, (0, 1))
-    odds = (1 / _TANGLED_ODDS if is_tangled else 1) * (1 if np.isnan(seconds[0]) else _LONG_CHAT_ODDS)
-    pauses = np.nan_to_num(np.diff(seconds, prepend=seconds[0])).clip(0, _LONGEST_PAUSE)
-    silence = np.maximum(pauses / (_SHORTEST_PAUSE + np.median(pauses)), 1)
-    return (odds * silence**pause_weight) ** length
+    odds = 1 / _TANGLED_ODDS if is_tangled else 1
+    if np.isnan(seconds[0]):
+        return np.full(len(seconds), odds**length)
+    pauses = np.diff(seconds, prepend=seconds[0]).clip(0, _LONGEST_PAUSE)
+    silence = np.maximum(pauses / (_SHORTEST_PAUSE + median(pauses.tolist())), 1)
+    return (odds * _LONG_CHAT_ODDS * silence**pause_weight) ** length
 
 
 def _without_long_topics(chances: Floats) -> list[int]:
@@ -75,8 +80,9 @@ def choose_boundaries(chances: Floats) -> list[int]:
     Here every span of half an expected segment is either said to hold a boundary or not, as in Pk.
     """
     gaps = chances[1:].astype(np.float64)
-    reach = int(np.clip(round(len(chances) / (1 + gaps.sum()) / 2), 2, _LONGEST_REACH))
-    if len(gaps) < reach:
+    expected = float(gaps.sum())
+    reach = min(max(round(len(chances) / (1 + expected) / 2), 2), _LONGEST_REACH)
+    if len(gaps) < reach or expected < 0.5:
         return []
     # Neighbouring chances are rivals for one boundary more than they are independent, so they add up.
     holds_boundary = np.minimum(np.convolve(gaps, np.ones(reach), mode="valid"), 1)
