@@ -66,7 +66,6 @@ def _bar() -> "Progress":
         TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,
-        # A refreshing thread would be unsafe, since the pipeline may fork.
         auto_refresh=False,
         redirect_stdout=False,
         redirect_stderr=False,

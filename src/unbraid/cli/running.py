@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -53,7 +52,6 @@ def analyzed(
     that let an interrupted run resume are then removed only once the output is in place.
     """
     from unbraid.api.analyzing import archived, reviewer
-    from unbraid.engine.executors.processes import decide_in_processes, gains_from_forking
     from unbraid.engine.language import noting_language
     from unbraid.engine.resuming import Journal
     from unbraid.formats.pseudonyms import pseudonymised
@@ -80,8 +78,6 @@ def analyzed(
 
             cluster = on_cluster(settings, workers=placement.workers, scheduler=placement.scheduler)
             decider = stack.enter_context(cluster)
-        elif gains_from_forking(pipeline):
-            decider = partial(decide_in_processes, pipeline)
         if output is not None and is_replaceable(output):
             decider = stack.enter_context(Journal(output, settings.fingerprint(), decider))
         messages = pseudonymised(reading) if pseudonymise else reading

@@ -21,8 +21,9 @@ class Projected:
         return cls(embed, np.load(io.BytesIO(stored), allow_pickle=False).astype(np.float32))
 
     def __call__(self, texts: Sequence[str]) -> Floats:
-        vectors = self.embed(texts) @ self.matrix
-        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+        # In double precision, a text's vector does not depend on how many others come with it.
+        vectors = self.embed(texts).astype(np.float64) @ self.matrix
+        return (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)).astype(np.float32)
 
 
 def fit_projection(sources: Floats, targets: Floats) -> bytes:

@@ -20,6 +20,10 @@ class Links:
     """An index into the window; -1 at a thread's start, or where a native parent lies outside."""
     confidence: Floats
 
+    def within(self, span: slice) -> "Links":
+        """Those of one channel of a pack."""
+        return Links(np.maximum(self.parents[span] - span.start, NO_PARENT), self.confidence[span])
+
     def threads(self) -> list[Ints]:
         """The indices of each thread's messages, in order."""
         members: dict[int, list[int]] = {}

@@ -2,18 +2,24 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 
 import numpy as np
 
-from unbraid.core.arrays import Floats, Ints
+from unbraid.core.arrays import Floats
 from unbraid.core.errors import ModelError
 from unbraid.core.message import AnalyzedMessage, Message
-from unbraid.core.window import Window
+from unbraid.core.window import LONGEST_PACK, Window
 from unbraid.engine.cutting import Cutter, Stretch
-from unbraid.engine.decoding import decode
+from unbraid.engine.decoding import Links, decode
+from unbraid.engine.executors.batches import Batch, batches
+from unbraid.engine.executors.processes import map_with_helpers
 from unbraid.engine.executors.threads import map_on_threads
 from unbraid.engine.joining import Decision, Joiner
 from unbraid.models.base import TASKS, Model, Task
+
+BATCH_MESSAGES = 250
+"""A job for one core: an ordinary window, or two packs of short ones."""
 
 Decider = Callable[[Iterable[Window]], Iterator[list[Decision]]]
 """Gives `Pipeline.decide` of each window in order, wherever and whenever it was computed."""
@@ -45,35 +51,26 @@ class Pipeline:
 
         `advice` gives the parents of some messages of a tangled chat, as for `decode`.
         """
-        if self.is_single(window.messages[window.start]):
-            links = decode(window, self._dialogue_band(window), pool_threads=False)
-            threads: Sequence[Ints] = [np.arange(len(window))]
-        else:
-            linker = self._model("threads")
-            links = decode(window, linker.link(window), pool_threads=linker.pools_threads, advice=advice)
-            threads = links.threads()
+        links = self._links(window, advice)
+        return self._decisions(window, links, self._relations(window, links))
 
-        relations: list[str | None] = [None] * len(window)
-        if "relations" in self.tasks:
-            relations = self._model("relations").label(window, links.parents)
-        openings: set[int] = set()
-        if "topics" in self.tasks:
-            openings = self._model("topics").segment(window, threads, links.parents, self.topic_detail)
-
-        parents, confidences = links.parents.tolist(), links.confidence.tolist()
-        return [
-            Decision(
-                parent=window.messages[parents[index]].id if parents[index] >= 0 else None,
-                confidence=round(confidences[index], 3),
-                relation=relations[index],
-                opens_topic=index in openings,
-            )
-            for index in range(window.start, window.stop)
-        ]
+    def decide_batch(self, batch: Batch) -> list[list[Decision]]:
+        """`decide` of each window. Short channels go side by side, as most of their cost is for each call."""
+        decided: dict[int, list[Decision]] = {}
+        for pack in self._packs(batch.windows):
+            whole = Window.pack([window.messages for window in pack])
+            links = self._links(whole)
+            relations = self._relations(whole, links)
+            for window, span in zip(pack, whole.spans, strict=True):
+                decided[id(window)] = self._decisions(window, links.within(span), relations[span])
+        return [decided.get(id(window)) or self.decide(window) for window in batch.windows]
 
     def decide_all(self, windows: Iterable[Window]) -> Iterator[list[Decision]]:
-        """The usual `Decider`: a thread for each core."""
-        return map_on_threads(self.decide, windows)
+        """The usual `Decider`, on every core."""
+        spread = map_with_helpers if all(model.needs_processes for model in self.models) else map_on_threads
+        with closing(spread(self.decide_batch, batches(windows, BATCH_MESSAGES))) as results:
+            for decided in results:
+                yield from decided
 
     def run(
         self, messages: Iterable[Message], decider: Decider | None = None, review: Reviewer | None = None
@@ -106,6 +103,51 @@ class Pipeline:
         """Whether the message's channel is one conversation."""
         return self.single_thread or message.single_thread
 
+    def _packs(self, windows: Sequence[Window]) -> Iterator[list[Window]]:
+        """The short whole channels, in groups that are all tangled or all single conversations."""
+        if not all(model.reads_packs for task, model in self._assigned.items() if task != "topics"):
+            return
+        short = [each for each in windows if each.stop - each.start == len(each) <= LONGEST_PACK // 2]
+        for is_single in (False, True):
+            pack: list[Window] = []
+            for window in (each for each in short if self.is_single(each.messages[0]) == is_single):
+                if sum(map(len, pack)) + len(window) > LONGEST_PACK:
+                    yield pack
+                    pack = []
+                pack.append(window)
+            if len(pack) > 1:
+                yield pack
+
+    def _links(self, window: Window, advice: Mapping[int, int] | None = None) -> Links:
+        if self.is_single(window.messages[window.start]):
+            band = self._dialogue_band(window)
+            band = np.concatenate([_without_starts(band[span]) for span in window.spans])
+            return decode(window, band, pool_threads=False)
+        linker = self._model("threads")
+        return decode(window, linker.link(window), pool_threads=linker.pools_threads, advice=advice)
+
+    def _relations(self, window: Window, links: Links) -> list[str | None]:
+        if "relations" not in self.tasks:
+            return [None] * len(window)
+        return self._model("relations").label(window, links.parents)
+
+    def _decisions(self, window: Window, links: Links, relations: list[str | None]) -> list[Decision]:
+        openings: set[int] = set()
+        if "topics" in self.tasks:
+            is_single = self.is_single(window.messages[window.start])
+            threads = [np.arange(len(window))] if is_single else links.threads()
+            openings = self._model("topics").segment(window, threads, links.parents, self.topic_detail)
+        parents, confidences = links.parents.tolist(), links.confidence.tolist()
+        return [
+            Decision(
+                parent=window.messages[parents[index]].id if parents[index] >= 0 else None,
+                confidence=round(confidences[index], 3),
+                relation=relations[index],
+                opens_topic=index in openings,
+            )
+            for index in range(window.start, window.stop)
+        ]
+
     def _model(self, task: Task) -> Model:
         if task not in self._assigned:
             names = ", ".join(model.name for model in self.models)
@@ -114,10 +156,10 @@ class Pipeline:
 
     def _dialogue_band(self, window: Window) -> Floats:
         if "relations" in self._assigned:
-            return _without_starts(self._assigned["relations"].parse(window))
+            return self._assigned["relations"].parse(window)
         if "threads" in self._assigned:
-            return _without_starts(self._assigned["threads"].link(window))
-        return _without_starts(np.zeros((len(window), 1), np.float32))
+            return self._assigned["threads"].link(window)
+        return np.zeros((len(window), 1), np.float32)
 
 
 def needed_tasks(tasks: Iterable[Task], models: Sequence[Model], single_thread: bool) -> set[Task]:
@@ -129,9 +171,9 @@ def needed_tasks(tasks: Iterable[Task], models: Sequence[Model], single_thread: 
 
 def _without_starts(band: Floats) -> Floats:
     """The band, given that only the first message starts a thread. An empty row links to the one before."""
-    width = band.shape[1]
+    given = np.zeros((len(band), max(2, band.shape[1])), dtype=band.dtype)
     # Tril drops links to before the window.
-    given = np.tril(np.pad(band, ((0, 0), (0, max(0, 2 - width)))))
+    given[:, : band.shape[1]] = np.tril(band)
     given[:, 0] = 0
     given[given.sum(axis=1) == 0, 1] = 1
     given[0] = 0

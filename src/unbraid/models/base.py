@@ -32,6 +32,8 @@ class Model:
     """Decode by summing link probabilities over each thread, rather than by the likeliest link."""
     reads_whole_dialogues = False
     """A single conversation is given as one window, however long it is."""
+    needs_processes = False
+    """It would keep threads waiting on Python's interpreter lock, and can be pickled to go elsewhere."""
     reads_packs = False
     """`link`, `parse` and `label` may be given several short channels in one window; see `Window.spans`."""
 

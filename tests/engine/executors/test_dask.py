@@ -30,7 +30,7 @@ def scheduler():
 
 def test_a_worker_with_other_models_is_refused(scheduler):
     with distributed.Client(scheduler) as client, pytest.raises(ModelError, match="another version"):
-        client.submit(cluster._decide_batch, SETTINGS, "another fingerprint", cluster.Batch()).result()
+        client.submit(cluster._decide_batch, SETTINGS, "another fingerprint", cluster.Batch([])).result()
 
 
 def test_workers_match_one_process_even_if_one_is_killed(scheduler, monkeypatch):

@@ -1,39 +1,37 @@
-"""Windows packed to travel to another process."""
+"""Windows gathered into one job, which may travel to another process."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from unbraid.core.message import Message
 from unbraid.core.window import Window
-from unbraid.formats.identity import FIELDS, field_values
+from unbraid.formats.identity import assembled, field_values
 
-_KEYWORDS = FIELDS[1:]
+_Packed = list[tuple[list[tuple[Any, ...]], int, int]]
 
 
 class Batch:
-    """Holds plain tuples, which pickle faster than Messages, out of reach of Dask's search for futures."""
+    """Travels as tuples, which pickle faster than Messages, out of reach of Dask's search for futures."""
 
-    def __init__(self) -> None:
-        self._windows: list[tuple[list[tuple[Any, ...]], int, int]] = []
-        self.size = 0
+    def __init__(self, windows: list[Window]) -> None:
+        self.windows = windows
 
-    def add(self, window: Window) -> None:
-        self._windows.append((list(map(field_values, window.messages)), window.start, window.stop))
-        self.size += window.stop - window.start
+    def __getstate__(self) -> _Packed:
+        return [(list(map(field_values, each.messages)), each.start, each.stop) for each in self.windows]
 
-    def windows(self) -> Iterator[Window]:
-        for rows, start, stop in self._windows:
-            messages = [Message(text, **dict(zip(_KEYWORDS, rest, strict=True))) for text, *rest in rows]
-            yield Window(messages, start, stop)
+    def __setstate__(self, packed: _Packed) -> None:
+        self.windows = [
+            Window([assembled(row, {}) for row in rows], start, stop) for rows, start, stop in packed
+        ]
 
 
 def batches(windows: Iterable[Window], size: int) -> Iterator[Batch]:
-    """Each but the last has at least `size` messages to decide, so that tiny channels travel together."""
-    batch = Batch()
+    """Each but the last has at least `size` messages, so that tiny channels go together."""
+    gathered, messages = [], 0
     for window in windows:
-        batch.add(window)
-        if batch.size >= size:
-            yield batch
-            batch = Batch()
-    if batch.size:
-        yield batch
+        gathered.append(window)
+        messages += len(window)
+        if messages >= size:
+            yield Batch(gathered)
+            gathered, messages = [], 0
+    if gathered:
+        yield Batch(gathered)

@@ -17,7 +17,7 @@ from unbraid.engine.joining import Decision
 from unbraid.engine.options import AnalysisOptions
 from unbraid.engine.pipeline import Decider, Pipeline
 
-TASK_MESSAGES = 1024
+TASK_MESSAGES = 1500
 """The context at the edges of a task is encoded twice, so tasks are several windows long."""
 CONNECT_SECONDS = 10
 
@@ -83,7 +83,7 @@ def _decide_remotely(
 def _decide_batch(settings: AnalysisOptions, fingerprint: str, batch: Batch) -> list[list[Decision]]:
     with _loading:
         pipeline = _pipeline(settings, fingerprint)
-    return [pipeline.decide(window) for window in batch.windows()]
+    return pipeline.decide_batch(batch)
 
 
 @lru_cache(maxsize=2)

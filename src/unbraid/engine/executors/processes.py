@@ -1,72 +1,135 @@
-"""Decide windows in forked processes, for models that would keep threads waiting on the GIL.
+"""Share jobs with helper processes, for work that would keep threads waiting on the interpreter lock.
 
-Only the command does this: a library must not fork a program that may have threads of its own.
+A helper is a new interpreter that imports only unbraid. Unlike a fork it is safe in a program with threads,
+and unlike `multiprocessing` it never runs the program's main module again. The calling process works too,
+so nothing waits for a helper to start, and the jobs of one that fails or is killed are simply done here.
 """
 
-import multiprocessing
+import logging
 import os
-import signal
+import pickle
+import subprocess
 import sys
 import threading
-from collections.abc import Iterable, Iterator
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from itertools import chain, islice
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import count
+from pathlib import Path
+from queue import PriorityQueue
+from typing import Any
 
-from threadpoolctl import threadpool_limits
-
-from unbraid.core.errors import UnbraidError
-from unbraid.core.window import Window
-from unbraid.engine.cutting import SHORTEST_CORE
-from unbraid.engine.executors.batches import Batch, batches
-from unbraid.engine.executors.threads import allowed_cores, map_in_order
-from unbraid.engine.joining import Decision
-from unbraid.engine.pipeline import Pipeline
-from unbraid.models.heads.model import Heads
+from unbraid.engine.executors.threads import Job, Result, allowed_cores, map_on_threads
 
 MOST_PROCESSES = 8
 """One process reads and writes for all of them, and cannot feed more."""
+WORTH_HELPING = 6
+"""Fewer jobs are done before a helper has started."""
+_QUEUED = 2
+"""A helper has its next job at hand while it does one."""
+_READY = b"ready\n"
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
-_pipeline: Pipeline
+log = logging.getLogger(__name__)
 
 
-def gains_from_forking(pipeline: Pipeline) -> bool:
-    """Without an encoder most of the work is Python. With one, threads gain by sharing its cache."""
-    no_encoder = all(isinstance(model, Heads) and model.embed is None for model in pipeline.models)
-    return no_encoder and sys.platform == "linux" and allowed_cores() > 1
-
-
-def decide_in_processes(pipeline: Pipeline, windows: Iterable[Window]) -> Iterator[list[Decision]]:
-    remaining = batches(windows, SHORTEST_CORE)
-    first = list(islice(remaining, MOST_PROCESSES))
-    if len(first) < 2:
-        yield from pipeline.decide_all(window for batch in first for window in batch.windows())
+def map_with_helpers(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:
+    """As `map_on_threads`. `work` must give the same result in any process."""
+    helpers = min(allowed_cores(), MOST_PROCESSES) - 1
+    if not helpers or not _can_start_python():
+        yield from map_on_threads(work, jobs)
         return
-    count = min(allowed_cores(), len(first))
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker, (pipeline,))
-    try:
-        jobs = chain(first, remaining)
-        for decided in map_in_order(lambda batch: pool.submit(_decide, batch), jobs, lambda: 3 * count):
-            yield from decided
-    except BrokenProcessPool:
-        raise UnbraidError("A worker process was killed, perhaps for lack of memory. Run again.") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    # Helpers come first, since this process has the reading and writing to do as well.
+    free: PriorityQueue[tuple[int, int, _Helper | None]] = PriorityQueue()
+    order = count()
+
+    def offer(helper: _Helper | None) -> None:
+        free.put((helper is None, next(order), helper))
+
+    def do(job: Job) -> Result:
+        while helper := free.get()[-1]:
+            try:
+                result: Result = helper.do(job)
+            except Exception:
+                log.debug("A helper process failed, and its job is done elsewhere.", exc_info=True)
+            else:
+                offer(helper)
+                return result
+        try:
+            return work(job)
+        finally:
+            offer(None)
+
+    def starting_helpers(stack: ExitStack) -> Iterator[Job]:
+        for number, job in enumerate(jobs, 1):
+            for _ in range(helpers if number == WORTH_HELPING else 0):
+                with suppress(OSError):
+                    stack.callback(_Helper(work, offer).stop)
+            yield job
+
+    offer(None)
+    with ExitStack() as stack:
+        yield from map_on_threads(do, starting_helpers(stack), threads=1 + _QUEUED * helpers)
 
 
-def _start_worker(pipeline: Pipeline) -> None:
-    global _pipeline
-    _pipeline = pipeline
-    threadpool_limits(1, user_api="blas")
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+def _can_start_python() -> bool:
+    """In a frozen or embedding application, `sys.executable` is that application."""
+    return not getattr(sys, "frozen", False) and Path(sys.executable or "").name.lower().startswith("python")
 
 
-def _end_with_parent() -> None:
-    """Or a run that was killed would leave its workers waiting for ever, and its output locked."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+class _Helper:
+    """It answers in the order asked, and ends when its input does, so it never outlives this process."""
+
+    def __init__(self, work: Callable[[Any], Any], offer: Callable[["_Helper"], None]) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _PROGRAM, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        assert self._process.stdin and self._process.stdout
+        self._jobs, self._results = self._process.stdin, self._process.stdout
+        self._sending, self._receiving = threading.Lock(), threading.Lock()
+        self._greeting = threading.Thread(target=self._greet, args=(work, offer), daemon=True)
+        self._greeting.start()
+
+    def do(self, job: Any) -> Any:
+        with ExitStack() as turn:
+            with self._sending:
+                self._send(job)
+                turn.enter_context(self._receiving)
+            return pickle.load(self._results)
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._greeting.join()
+        self._process.wait()
+        self._results.close()
+        with suppress(OSError):  # What it had not read yet.
+            self._jobs.close()
+
+    def _greet(self, work: Callable[[Any], Any], offer: Callable[["_Helper"], None]) -> None:
+        try:
+            self._send(work)
+        except Exception:
+            log.debug("A helper process could not be given its work.", exc_info=True)
+            return
+        if self._results.readline() == _READY:
+            for _ in range(_QUEUED):
+                offer(self)
+
+    def _send(self, value: Any) -> None:
+        self._jobs.write(pickle.dumps(value))
+        self._jobs.flush()
 
 
-def _decide(batch: Batch) -> list[list[Decision]]:
-    return list(map(_pipeline.decide, batch.windows()))
+def serve() -> None:
+    """A helper's life. Any error ends it, and is met again where the job is then done."""
+    jobs, results = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    work = pickle.load(jobs)
+    results.write(_READY)
+    while True:
+        results.flush()
+        results.write(pickle.dumps(work(pickle.load(jobs))))

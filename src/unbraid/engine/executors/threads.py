@@ -3,7 +3,7 @@
 import math
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
@@ -31,13 +31,16 @@ def map_in_order(
         yield result
 
 
-def map_on_threads(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
-    cores = allowed_cores()
-    pool = ThreadPoolExecutor(cores, thread_name_prefix="unbraid")
+def map_on_threads(
+    work: Callable[[Job], Result], jobs: Iterable[Job], threads: int | None = None
+) -> Generator[Result, None, None]:
+    """By default there is a thread for each core."""
+    count = threads or allowed_cores()
+    pool = ThreadPoolExecutor(count, thread_name_prefix="unbraid")
     try:
         # Each of our threads multiplies matrices; BLAS must not start a pool of its own under each.
         with threadpool_limits(1, user_api="blas"):
-            yield from map_in_order(lambda job: pool.submit(work, job), jobs, lambda: 2 * cores)
+            yield from map_in_order(lambda job: pool.submit(work, job), jobs, lambda: 2 * count)
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -20,7 +20,7 @@ from unbraid.models.heads.features.chat import FEATURE_VERSION, Chat, Embed
 from unbraid.models.heads.relations.labelling import label_links
 from unbraid.models.heads.schema import checked_heads
 from unbraid.models.heads.threads.linking import Extras, Linker
-from unbraid.models.heads.topics.segmenting import find_boundaries
+from unbraid.models.heads.topics.segmenting import SHORTEST_DIVISIBLE, find_boundaries
 from unbraid.models.heads.topics.speech import Speech
 from unbraid.text.speech import is_speech
 from unbraid.text.words import encoder_text
@@ -55,6 +55,19 @@ class Heads(Model):
         self.name, self.heads, self.embed = name, heads, embed
         self.tasks = frozenset(HEAD_TASKS[head] for head in heads if head in HEAD_TASKS)
         self.is_english = PROJECTION not in heads
+
+    @property
+    def needs_processes(self) -> bool:  # type: ignore[override]
+        """Without an encoder most of the work is Python. With one, threads gain by sharing its cache."""
+        return self.embed is None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the graphs that are open, which are opened again when needed."""
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(vars(Heads).get(name), cached_property)
+        }
 
     def link(self, window: Window) -> Floats:
         # The linker looks past system lines, so that a flood of joins neither hides a parent nor costs time.
@@ -93,6 +106,8 @@ class Heads(Model):
         settings = self.heads["topics"].settings
         if "chapter_threshold" in settings and len(threads) == 1 and is_speech(window.messages):
             return self._chapterer.openings(Speech.of(window.messages), settings["chapter_threshold"], detail)
+        if max(map(len, threads)) < SHORTEST_DIVISIBLE:
+            return set()
         detail, pause_weight = detail * settings["detail"], settings.get("pause_weight")
         return find_boundaries(self._segmenter, self._chat(window), threads, parents, detail, pause_weight)
 

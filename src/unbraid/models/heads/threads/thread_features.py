@@ -11,8 +11,8 @@ from unbraid.models.heads.threads.sharing import same_thread
 THREAD_FEATURES = THREAD_EVIDENCE + 28
 _EVIDENCE_SINCE = [0, 3, 7]
 """The messages, my own and those that name me are also counted from the candidate on."""
-_GRAIN = 2**19
-"""Sums of up to 32 in such steps are exact, and so the same in any order: alone, or in a pack."""
+_GRAIN = 2**18
+"""Sums of up to 64 in such steps are exact, and so the same in any order: alone, or in a pack."""
 
 
 def thread_inputs(
