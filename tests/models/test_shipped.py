@@ -6,10 +6,12 @@ import pytest
 import unbraid
 from unbraid import Message
 from unbraid.core.relations import RELATIONS
+from unbraid.core.window import Window
 from unbraid.corpora import irc
 from unbraid.metrics.predicting import predict_links
 from unbraid.metrics.threads import score_threads
 from unbraid.models.card import render_card
+from unbraid.models.heads.model import Heads
 from unbraid.models.loading import SHIPPED, load_model, open_folder
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "help-channel.log"
@@ -109,3 +111,17 @@ def test_the_code_still_gives_the_weights_their_recorded_score(corpora):
     logs = irc.load(corpora, "dev")
     score = score_threads(logs, predict_links(load_model("lite"), logs))["link_f1"]
     assert score == pytest.approx(open_folder("lite").manifest.scores["Ubuntu IRC link F1"], abs=0.2)
+
+
+@pytest.mark.parametrize("has_reply", [False, True])
+def test_only_chat_with_no_recorded_reply_takes_the_second_temperature(has_reply):
+    messages = list(unbraid.read(EXAMPLE))
+    messages[-1] = replace(messages[-1], reply_to=messages[-2].id if has_reply else None)
+    head = load_model("lite").heads["threads"]
+
+    def sureness(unlinked_temperature):
+        settings = head.settings | {"unlinked_temperature": unlinked_temperature}
+        model = Heads("", {"threads": replace(head, settings=settings)}, None)
+        return model.link(Window.whole(messages)).max(axis=1).mean()
+
+    assert sureness(2) == sureness(1) if has_reply else sureness(2) < sureness(1) - 0.05

@@ -1,8 +1,9 @@
 """The shapes that annotated corpora are loaded into."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from unbraid.core.message import Message
+from unbraid.core.native_links import without_native_links
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,9 @@ class TangledLog:
     """The conversation of each labelled message, as an arbitrary number."""
     parents: dict[int, list[int]] = field(default_factory=dict)
     """Each labelled message's parents; itself where it starts a thread. Empty without reply labels."""
+
+    def without_native_links(self) -> "TangledLog":
+        return replace(self, messages=without_native_links(self.messages))
 
 
 @dataclass(frozen=True)

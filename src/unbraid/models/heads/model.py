@@ -160,7 +160,9 @@ class Heads(Model):
         ]
         shape = settings["shape"]
         extras = Extras(shape.get("echoes", False), shape.get("flow", False))
-        return Linker(members, shape["width"], shape["rounds"], settings["temperature"], extras)
+        temperature = settings["temperature"]
+        unlinked_temperature = settings.get("unlinked_temperature", temperature)
+        return Linker(members, shape["width"], shape["rounds"], temperature, unlinked_temperature, extras)
 
 
 def read_heads(folder: ModelFolder) -> dict[str, Head]:

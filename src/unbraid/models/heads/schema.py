@@ -20,6 +20,7 @@ class _Linker(TypedDict):
     shape: _Shape
     members: _Count
     temperature: _Factor
+    unlinked_temperature: NotRequired[_Factor]
 
 
 class _Labeller(TypedDict):

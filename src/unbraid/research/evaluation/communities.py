@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Literal
 
 from unbraid.core.arrays import Bools
-from unbraid.corpora.communities import COMMUNITIES, Channel, load_channels
+from unbraid.corpora.communities import COMMUNITIES, ENGLISH_COMMUNITIES, Channel, load_channels
 from unbraid.corpora.labelled import TangledLog
 from unbraid.metrics.hidden_links import Recovery, recover_links
 from unbraid.metrics.predicting import predict_linkings, with_cached_vectors
@@ -47,6 +47,7 @@ def evaluate(request: Request) -> list[Table]:
     }
     return [
         *(table for group in GROUPS if (table := _whole_threads(group, channels, models))),
+        _whole_threads_unlinked(channels, models),
         _hidden("replies", "given their exact parent", found, lambda r: r.replies, is_threaded=False),
         _hidden("threads", "linked within their thread", found, lambda r: r.thread_replies, is_threaded=True),
     ]
@@ -59,13 +60,10 @@ def _kind(name: str) -> Literal["rule", "model"]:
 def _whole_threads(
     group: str, channels: Mapping[str, Sequence[Channel]], models: Mapping[str, Model]
 ) -> Table | None:
-    logs = [log for name in GROUPS[group] for channel in channels[name] for log in channel.stretches()]
+    logs = _stretches(GROUPS[group], channels)
     if not logs:
         return None
-    rows = [
-        Row(name, score_whole_threads(logs, predict_linkings(model, logs)), _kind(name))
-        for name, model in models.items()
-    ]
+    rows = _rows(logs, models)
     title = f"{group}, native links kept: {sum(len(log.threads) for log in logs):,} model-labelled messages"
     note = (
         "Parents, starts and ECE are over the messages with no native link. In long: the share of messages "
@@ -83,6 +81,24 @@ def _whole_threads(
             f" The labels have {100 * fmean(checks):.1f}% of {len(checks):,} native links that were hidden."
         )
     return Table(f"whole-threads-{group.lower().replace(' ', '-')}", title, _WHOLE_COLUMNS, rows, [note])
+
+
+def _whole_threads_unlinked(channels: Mapping[str, Sequence[Channel]], models: Mapping[str, Model]) -> Table:
+    logs = [log.without_native_links() for log in _stretches(ENGLISH_COMMUNITIES, channels)]
+    title = "Discord, Telegram and Matrix, native links hidden: the same messages"
+    note = "As in an export that drops its replies. The truth is the native link, or else the label."
+    return Table("whole-threads-unlinked", title, _WHOLE_COLUMNS, _rows(logs, models), [note])
+
+
+def _stretches(names: Sequence[str], channels: Mapping[str, Sequence[Channel]]) -> list[TangledLog]:
+    return [log for name in names for channel in channels[name] for log in channel.stretches()]
+
+
+def _rows(logs: Sequence[TangledLog], models: Mapping[str, Model]) -> list[Row]:
+    return [
+        Row(name, score_whole_threads(logs, predict_linkings(model, logs)), _kind(name))
+        for name, model in models.items()
+    ]
 
 
 def _share_in_long_threads(logs: Sequence[TangledLog]) -> float:

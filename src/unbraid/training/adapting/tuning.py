@@ -121,7 +121,7 @@ def _tune(
     schedule = Schedule(steps, 6e-4, score_every=-(-steps // 3), warmup=0.1, decay=True, averaging=0.95)
 
     def export(networks: Sequence[LinkerNetwork]) -> Head:
-        return export_linker("threads", networks, head.settings["temperature"])
+        return replace(head, files=export_linker("threads", networks).files)
 
     def tune_member(member: int, base: LinkerNetwork) -> LinkerNetwork:
         network = copy.deepcopy(base)

@@ -60,6 +60,8 @@ class Linker:
     width: int
     rounds: int
     temperature: float
+    unlinked_temperature: float
+    """For chat that records no replies, where the networks are surer than they should be."""
     extras: Extras
 
     def band(self, chat: Chat, allowed: Bools) -> Floats:
@@ -75,5 +77,6 @@ class Linker:
                 state = {"distances": distances, "cells": cells, "shortlist": shortlist, "nodes": nodes}
                 scores, shortlist, nodes = refine(inputs | beliefs | state)
             band[turns.rows[:, None], distances] += softmax(scores)
-        band **= 1 / self.temperature
+        has_replies = np.bincount(chat.channels, chat.is_reply)[chat.channels, None] > 0
+        band **= 1 / np.where(has_replies, self.temperature, self.unlinked_temperature).astype(np.float32)
         return band / band.sum(axis=1, keepdims=True)

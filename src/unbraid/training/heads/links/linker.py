@@ -51,7 +51,7 @@ def miss(scores: Tensor, gold: Tensor) -> Tensor:
     return ((scores.logsumexp(1) - scores.masked_fill(~gold, -1e4).logsumexp(1)) * gold.any(dim=1)).sum()
 
 
-def export_linker(name: str, networks: Sequence[LinkerNetwork], temperature: float = 1.0) -> Head:
+def export_linker(name: str, networks: Sequence[LinkerNetwork]) -> Head:
     shape = networks[0].shape
     chat = sample_chat(shape.vector_size > 0)
     turns = Turns(chat)
@@ -63,7 +63,7 @@ def export_linker(name: str, networks: Sequence[LinkerNetwork], temperature: flo
         state = {"distances": distances, "cells": cells, "shortlist": shortlist, "nodes": nodes}
         beliefs = thread_inputs(turns, inputs["pairs"], distances, softmax(scores))
         files[f"{name}-{member}.refine.onnx"], _ = export_graph(network.refine, inputs | state | beliefs)
-    return Head({"shape": asdict(shape), "members": len(networks), "temperature": temperature}, files)
+    return Head({"shape": asdict(shape), "members": len(networks), "temperature": 1.0}, files)
 
 
 def import_linker(name: str, head: Head) -> list[LinkerNetwork]:

@@ -9,7 +9,6 @@ from numpy.random import Generator
 
 from unbraid.core.arrays import Ints
 from unbraid.core.message import Message
-from unbraid.core.native_links import without_native_links
 from unbraid.core.window import BEHIND
 from unbraid.corpora.communities import Channel
 from unbraid.corpora.labelled import TangledLog
@@ -25,7 +24,7 @@ _SHORTEST_PIECE = 200
 def labelled_stretches(logs: Sequence[TangledLog], embed: Embed | None) -> Iterator[LinkedChat]:
     """With their native links hidden, and ready to be shown."""
     for log in logs:
-        hidden = LinkedChat.from_log(replace(log, messages=without_native_links(log.messages)), embed)
+        hidden = LinkedChat.from_log(log.without_native_links(), embed)
         parents = np.where(hidden.parents < 0, UNKNOWN, hidden.parents)
         recorded = recorded_parents(log.messages)[hidden.positions]
         yield replace(hidden, chat=hidden.chat.glossed(), parents=parents, recorded=recorded)

@@ -34,7 +34,7 @@ def train(stage: Stage) -> Trained:
         corpora |= {name: COMMUNITIES[name].credit for name in community_stage.TRAINED_ON}
         communities = community_stage.dev_stretches(stage)
 
-    head = _calibrated(export_linker("threads", networks), stage, [*ubuntu, *communities])
+    head = calibrated(export_linker("threads", networks), stage, [*ubuntu, *communities])
     model = stage.model(threads=head)
     found = score_threads(ubuntu, predict_links(model, ubuntu))
     scores = {f"Ubuntu IRC {name}": found[key] for key, name in _IRC_SCORES.items()}
@@ -46,14 +46,23 @@ def train(stage: Stage) -> Trained:
     return Trained(head, scores, corpora)
 
 
-def _calibrated(head: Head, stage: Stage, logs: Sequence[TangledLog]) -> Head:
-    """At the temperature where the mean confidence of the chosen links equals their accuracy."""
+def calibrated(head: Head, stage: Stage, logs: Sequence[TangledLog]) -> Head:
+    """With a temperature for chat that records replies, and one for chat that does not."""
+    linked = [log for log in logs if any(message.reply_to for message in log.messages)]
+    unlinked = _temperature(head, stage, [log.without_native_links() for log in logs])
+    temperatures = {
+        "temperature": _temperature(head, stage, linked) if linked else unlinked,
+        "unlinked_temperature": unlinked,
+    }
+    return replace(head, settings=head.settings | temperatures)
 
-    def at(temperature: float) -> Head:
-        return replace(head, settings=head.settings | {"temperature": temperature})
+
+def _temperature(head: Head, stage: Stage, logs: Sequence[TangledLog]) -> float:
+    """That at which the mean confidence of the chosen links equals their accuracy."""
 
     def overconfidence(temperature: float) -> float:
-        linkings = predict_linkings(stage.model(threads=at(temperature)), logs)
+        settings = head.settings | {"temperature": temperature, "unlinked_temperature": temperature}
+        linkings = predict_linkings(stage.model(threads=replace(head, settings=settings)), logs)
         gaps = [
             linking.confidence[position] - (parents[0] in log.parents[position])
             for log, linking in zip(logs, linkings, strict=True)
@@ -66,4 +75,4 @@ def _calibrated(head: Head, stage: Stage, logs: Sequence[TangledLog]) -> Head:
     cold, warm = 0.85, 1.15
     at_cold, at_warm = overconfidence(cold), overconfidence(warm)
     root = cold + (warm - cold) * at_cold / max(at_cold - at_warm, 1e-6)
-    return at(round(float(np.clip(root, 0.5, 2.0)), 2))
+    return round(float(np.clip(root, 0.5, 2.0)), 2)
