@@ -12,7 +12,12 @@ from unbraid.models.rules import RULES
 from unbraid.research.evaluation.registry import BENCHMARKS
 from unbraid.training.recipes import RECIPES
 
-RELEASED = json.loads((Path(__file__).parent / "0.1.0" / "interface.json").read_text())
+
+@pytest.fixture(
+    params=sorted(Path(__file__).parent.glob("*/interface.json")), ids=lambda path: path.parent.name
+)
+def released(request):
+    return json.loads(request.param.read_text())
 
 
 def breaks(released, current):
@@ -34,11 +39,11 @@ def breaks(released, current):
 
 
 @pytest.mark.parametrize("part", ["commands", "signatures"])
-def test_what_was_released_is_still_offered(part):
-    assert list(breaks(RELEASED[part], getattr(public_interface, part)())) == []
+def test_what_was_released_is_still_offered(released, part):
+    assert list(breaks(released[part], getattr(public_interface, part)())) == []
 
 
-def test_every_released_name_is_still_known():
+def test_every_released_name_is_still_known(released):
     current = {
         "formats": format_names(),
         "models": [*SHIPPED, *RULES],
@@ -46,7 +51,7 @@ def test_every_released_name_is_still_known():
         "benchmarks": BENCHMARKS,
     }
     assert [
-        name for kind, names in RELEASED["names"].items() for name in names if name not in current[kind]
+        name for kind, names in released["names"].items() for name in names if name not in current[kind]
     ] == []
 
 

@@ -1,4 +1,4 @@
-"""What a release stored opens whole. `record.py` wrote these files, and later code never may."""
+"""What a release stored opens whole. Each folder's `record.py` wrote its files, and later code never may."""
 
 import csv
 import json
@@ -80,3 +80,20 @@ def test_an_interrupted_adaptation_resumes(tmp_path, monkeypatch, caplog):
     adaptation = unbraid.adapt("replies.jsonl", "interrupted", model="plain", max_steps=18)
     assert "resuming after step 14" in caplog.text
     assert len(unbraid.analyze(EXAMPLE, model=adaptation.folder.path, tasks="threads").messages) == 44
+
+
+def test_an_archive_opens_whole_and_grows_with_its_correction(tmp_path, needs_encoder):
+    release = STORED.with_name("0.2.0")
+    path, released = (
+        shutil.copy(release / "chat.unbraid", tmp_path),
+        rows((release / "records.jsonl").read_text()),
+    )
+    with unbraid.Archive(path) as archive:
+        records, (correction,) = [asdict(record) for record in archive.records()], archive.corrections()
+        assert len(records) == len(released) == 36
+        assert all(map(holds, records, released))
+        assert "ssh" in archive.search("remote login is refused")[0].text
+    assert unbraid.index(EXAMPLE, path).added == 8
+    with unbraid.Archive(path) as archive:
+        assert archive.corrections() == [correction]
+        assert {record.id: record.parent for record in archive.records()}[correction.id] is None

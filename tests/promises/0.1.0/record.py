@@ -1,6 +1,6 @@
 """Write what release 0.1.0 offered and stored. Run it with that release installed, with every extra:
 
-PYTHONPATH=tests python tests/promises/record.py
+PYTHONPATH=tests python tests/promises/0.1.0/record.py
 
 It imports that release's private modules, so a later release needs a script and a folder of its own.
 """
@@ -27,8 +27,8 @@ from unbraid.models.loading import RULES, SHIPPED
 from unbraid.training.networks.linker import LinkerNetwork, LinkerShape
 from unbraid.training.recipes import RECIPES
 
-EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "help-channel.log"
-os.chdir(Path(__file__).parent / "0.1.0")
+EXAMPLE = Path(__file__).resolve().parents[3] / "examples" / "help-channel.log"
+os.chdir(Path(__file__).parent)
 
 
 def run(*arguments):
