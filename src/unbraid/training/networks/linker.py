@@ -46,6 +46,16 @@ def _rows(states: Tensor, index: Tensor) -> Tensor:
     return nn.functional.embedding(index, states)
 
 
+def _single(layer: nn.Linear, states: Tensor) -> Tensor:
+    """A layer of one output, without that axis. ONNX Runtime is slow to add a bias along so short an axis."""
+    return (states @ layer.weight.T).squeeze(-1) + layer.bias
+
+
+def _plus(total: Tensor, states: Tensor, weight: Tensor) -> Tensor:
+    """`total + states @ weight.T` as one operator, which spares a pass over the whole band."""
+    return torch.addmm(total, states, weight.T)
+
+
 class Flow(nn.Module):
     """What the features of `flow.py` add. It starts at nothing, so that a trained linker can be given it."""
 
@@ -100,24 +110,27 @@ class Propose(nn.Module):
         nodes = self.read(messages, tokens, vectors)  # (n, size)
         if self.flow is not None:
             nodes = nodes + self.flow(messages, flow)
-        cells = self.pair(pairs) + self.as_reply(nodes)[:, None] + _rows(self.as_parent(nodes), candidates)
-        if self.echo is not None:
-            cells = cells + self.echo(echoes)
+        readers = [(pairs, self.pair.weight, self.widen.weight[:, -PAIR_FEATURES:])]
+        if self.echo is not None and self.widen_echo is not None:
+            readers.append((echoes, self.echo.weight, self.widen_echo.weight))
         if self.flow is not None:
-            cells = cells + self.flow.cell(flow_pairs)
-        cells = torch.relu(cells)  # (n, w, cell_size)
-        is_start = pairs[:, :, -1]
-        band = self.score(cells).squeeze(2) + is_start * self.score_start(nodes) + penalty  # (n, w)
+            readers.append((flow_pairs, self.flow.cell.weight, self.flow.widen.weight))
+        cells = (self.as_reply(nodes)[:, None] + _rows(self.as_parent(nodes), candidates)).flatten(0, 1)
+        for features, weight, _ in readers:
+            cells = _plus(cells, features.flatten(0, 1), weight)
+        flat_cells = torch.relu(cells)
+        cells = flat_cells.view(*candidates.shape, -1)  # (n, w, cell_size)
+        is_start = pairs[:1, :, -1]
+        band = _single(self.score, cells) + is_start * self.score_start(nodes) + penalty  # (n, w)
         # Starting a thread is always on the shortlist, and first.
         distances = (band + is_start * 1e5).topk(self.shortlist, dim=1).indices  # (n, k)
-        flat = distances + torch.arange(band.shape[0], device=band.device)[:, None] * band.shape[1]
-        chosen = torch.cat([_rows(cells.flatten(0, 1), flat), _rows(pairs.flatten(0, 1), flat)], dim=2)
-        shortlist = self.widen(chosen)
-        if self.widen_echo is not None:
-            shortlist = shortlist + self.widen_echo(_rows(echoes.flatten(0, 1), flat))
-        if self.flow is not None:
-            shortlist = shortlist + self.flow.widen(_rows(flow_pairs.flatten(0, 1), flat))
-        return band, distances, band.gather(1, distances), cells, shortlist, nodes
+        flat = (
+            distances + torch.arange(band.shape[0], device=band.device)[:, None] * band.shape[1]
+        ).flatten()
+        chosen = [_rows(flat_cells, flat), *(_rows(each.flatten(0, 1), flat) for each, _, _ in readers)]
+        weights = [self.widen.weight[:, :-PAIR_FEATURES], *(weight for _, _, weight in readers)]
+        shortlist = nn.functional.linear(torch.cat(chosen, dim=1), torch.cat(weights, dim=1), self.widen.bias)
+        return band, distances, band.gather(1, distances), cells, shortlist.view(*distances.shape, -1), nodes
 
 
 class Refine(nn.Module):
@@ -153,19 +166,18 @@ class Refine(nn.Module):
         own = _rows(torch.cat([upward, torch.zeros_like(upward[:1])]), own_turns).flatten(1)
         nodes = self.node_norm(nodes + self.update_node(torch.cat([nodes, upward, downward, own], dim=1)))
 
-        attention = membership * torch.sigmoid(self.salience(cells)).transpose(1, 2)  # (n, k, w)
+        attention = membership * torch.sigmoid(_single(self.salience, cells))[:, None]  # (n, k, w)
         thread = attention @ cells / (0.5 + attention.sum(dim=2, keepdim=True))
-        size = nodes.shape[1]
-        reply, parent = (
-            self.as_reply(nodes)[:, None],
-            _rows(self.as_parent(nodes), candidates.gather(1, distances)),
+        size, parents = nodes.shape[1], candidates.gather(1, distances)
+        reply_term, reply_factor = self.as_reply(nodes)[:, None].split(size, dim=2)
+        parent_term, parent_factor = (
+            _rows(half, parents) for half in self.as_parent(nodes).split(size, dim=1)
         )
-        reply_term, reply_factor = reply.split(size, dim=2)
-        parent_term, parent_factor = parent.split(size, dim=2)
-        mixed = self.mix(torch.cat([shortlist, beliefs, thread], dim=2))
-        mixed = torch.relu(mixed + reply_term + parent_term + reply_factor * parent_factor)
-        shortlist = self.pair_norm(shortlist + self.update_pair(mixed))
-        return self.score(shortlist).squeeze(2) + penalty.gather(1, distances), shortlist, nodes
+        mixed = (reply_factor * parent_factor + parent_term + (reply_term + self.mix.bias)).flatten(0, 1)
+        mixed = _plus(mixed, torch.cat([shortlist, beliefs, thread], dim=2).flatten(0, 1), self.mix.weight)
+        updated = self.pair_norm(shortlist.flatten(0, 1) + self.update_pair(torch.relu(mixed)))
+        scores = self.score(updated).view_as(distances) + penalty.gather(1, distances)
+        return scores, updated.view_as(shortlist), nodes
 
 
 class LinkerNetwork(nn.Module):
