@@ -19,6 +19,7 @@ _READ_CHARACTERS = 1000
 _LONGEST_NAME = 100
 _NAME = re.compile(r"[\w\[\]{}^`\\]+(?:[|.-]+[\w\[\]{}^`\\]+)*[|-]*")
 _STATUS_SUFFIX = re.compile(r"(?:[|\[{#].*|[_`^\d-]+)$")
+_MAY_ADDRESS = re.compile(r"@|\s?\S*\s?[:,]")
 _AFTER_NAME = re.compile(r"\s*[:,;>]*\s*")
 
 
@@ -96,9 +97,12 @@ class _Directory:
         lowered = text.lower()
         if len(lowered) != len(text):
             text = lowered
+        words = _possible_names(lowered)
+        if self.words.keys().isdisjoint(words) and not _MAY_ADDRESS.match(lowered):
+            return [], NOBODY, text
         found, kept = [], []
         addressee, position = NOBODY, 0
-        for word, start in self._candidates(lowered):
+        for word, start in self._candidates(lowered, words):
             if start < position:
                 continue
             end = start + len(word)
@@ -117,9 +121,8 @@ class _Directory:
             position = after.end() if (after := _AFTER_NAME.match(text, end)) else end
         return found, addressee, ("".join(kept) + text[position:]).strip() if found else text
 
-    def _candidates(self, lowered: str) -> Iterator[tuple[str, int]]:
+    def _candidates(self, lowered: str, words: list[str]) -> Iterator[tuple[str, int]]:
         """The word that opens the text and those that are in the directory, each with its place."""
-        words = _possible_names(lowered)
         last = max(compress(count(), map(self.words.__contains__, words)), default=0)
         end = 0
         for word in words[: last + 1]:
@@ -129,7 +132,7 @@ class _Directory:
                 yield word, start
 
     def _identify(self, text: str, word: str, start: int, is_address: bool) -> tuple[int, int]:
-        for phrase, number in sorted(self.phrases.get(word, ()), reverse=True):
+        for phrase, number in sorted(self.phrases[word], reverse=True) if word in self.phrases else ():
             if text.startswith(phrase, start):
                 return number, start + len(phrase)
         end = start + len(word)

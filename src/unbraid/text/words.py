@@ -26,9 +26,8 @@ _URL = re.compile(r"(?:https?://|www\.)\S+")
 _SALUTATION = re.compile(r"^[^\s:]{2,32}: +")
 _TOKEN = re.compile(r"\w+(?:['./-]\w+)*|\.{2,}|[^\w\s]")
 CUE_COUNT = len(english.CUES)
-_CUE_WORDS = re.compile(
-    "|".join(rf"\b(?P<cue{number}>{cue.words})\b" for number, cue in enumerate(english.CUES) if cue.words)
-)
+_WORD_CUES = [(number, cue.words) for number, cue in enumerate(english.CUES) if cue.words]
+_CUE_WORD = re.compile(rf"\b(?:{'|'.join(f'({words})' for _, words in _WORD_CUES)})\b")
 _CUE_MARKS = [
     (number, re.compile(mark).search) for number, cue in enumerate(english.CUES) for mark in cue.marks
 ]
@@ -73,9 +72,9 @@ def read_words(text: str) -> Words:
 
 
 @lru_cache(maxsize=16384)
-def _read_word(word: str) -> tuple[int, str, tuple[int, ...]]:
+def _read_word(word: str) -> tuple[int, str, list[int]]:
     """Its token, its stem unless it is common, and the numbers of its cues."""
-    cues = tuple(int(str(match.lastgroup).removeprefix("cue")) for match in _CUE_WORDS.finditer(word))
+    cues = [_WORD_CUES[(match.lastindex or 0) - 1][0] for match in _CUE_WORD.finditer(word)]
     if word in COMMON_WORDS:
         return COMMON_WORDS[word], "", cues
     token = COMMON_TOKENS + zlib.crc32(word.encode(errors="replace")) % (ALL_TOKENS - COMMON_TOKENS)

@@ -38,6 +38,8 @@ HEAD_TASKS: dict[str, Task] = {
     "relations": "relations",
     "topics": "topics",
 }
+_SHORTEST_MEETING = 600
+"""Characters. A few turns with less text than this are too short for two chapters."""
 
 
 @dataclass(frozen=True)
@@ -103,11 +105,12 @@ class Heads(Model):
         return label_links(self._labeller, labels, self._chat(window), parents, core)
 
     def segment(self, window: Window, threads: Sequence[Ints], parents: Ints, detail: float) -> set[int]:
+        is_divisible = max(map(len, threads)) >= SHORTEST_DIVISIBLE
+        if not is_divisible and sum(len(message.text) for message in window.messages) < _SHORTEST_MEETING:
+            return set()
         settings = self.heads["topics"].settings
         if "chapter_threshold" in settings and len(threads) == 1 and is_speech(window.messages):
             return self._chapterer.openings(Speech.of(window.messages), settings["chapter_threshold"], detail)
-        if max(map(len, threads)) < SHORTEST_DIVISIBLE:
-            return set()
         detail, pause_weight = detail * settings["detail"], settings.get("pause_weight")
         return find_boundaries(self._segmenter, self._chat(window), threads, parents, detail, pause_weight)
 

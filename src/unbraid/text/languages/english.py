@@ -84,8 +84,11 @@ PLEASANTRY = re.compile(
 )
 
 
+_ENDINGS = ("ing", "ed", "s")
+
+
 def stem(word: str) -> str:
-    for suffix in ("ing", "ed", "s"):
+    for suffix in _ENDINGS if word.endswith(_ENDINGS) else ():
         if word.endswith(suffix) and len(word) > len(suffix) + 2:
             return word.removesuffix(suffix).removesuffix("e")
     return word.removesuffix("e")

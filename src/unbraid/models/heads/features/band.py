@@ -1,13 +1,16 @@
 """The band: a row for each message, and a column for each distance at which its parent may lie."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
 from unbraid.core.arrays import Floats
 from unbraid.models.heads.features.turns import Turns
 
-_CACHED_BYTES = 400_000
+Column = np.ndarray | Literal[0]
+
+_CACHED_BYTES = 600_000
 
 
 class Band:
@@ -29,16 +32,18 @@ class Band:
         """From (messages, speakers): my entry for them."""
         return table.take(self._theirs)
 
-    def stack(self, columns: Sequence[np.ndarray | int]) -> Floats:
-        """(messages, width, columns), with zeros where a message is paired with itself."""
+    def stack(self, columns: Sequence[Column]) -> Floats:
+        """(messages, width, columns), with zeros where a message is paired with itself, or a column is 0."""
         size, width = self.candidates.shape
-        features = np.zeros((size, width, len(columns)), dtype=np.float32)
-        planes = [(at, column) for at, column in enumerate(columns) if isinstance(column, np.ndarray)]
-        # A few rows at a time, so that each pass over them finds them in the processor's cache.
+        features = np.empty((size, width, len(columns)), dtype=np.float32)
+        given = [(at, column) for at, column in enumerate(columns) if isinstance(column, np.ndarray)]
+        # A few rows at a time, so that they are turned about within the processor's cache.
         step = 1 + _CACHED_BYTES // (4 * width * len(columns))
+        planes = np.zeros((len(columns), min(step, size), width), dtype=np.float32)
         for start in range(0, size, step):
-            rows = slice(start, start + step)
-            for at, column in planes:
-                features[rows, :, at] = column[rows]
+            rows, count = slice(start, start + step), min(step, size - start)
+            for at, column in given:
+                planes[at, :count] = column[rows]
+            features[rows] = planes[:, :count].transpose(1, 2, 0)
         features[:, 0] = 0
         return features

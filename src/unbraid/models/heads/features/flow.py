@@ -3,7 +3,7 @@
 import numpy as np
 
 from unbraid.core.arrays import Floats
-from unbraid.models.heads.features.band import Band
+from unbraid.models.heads.features.band import Band, Column
 from unbraid.models.heads.features.bursts import Bursts
 from unbraid.models.heads.features.chat import Chat
 from unbraid.models.heads.features.turns import NEVER, Turns, pick, squash
@@ -152,7 +152,7 @@ def _pairs(
     they_ask = asks[candidates]
     asked_so_far = (turns.spoke * asks[:, None]).cumsum(axis=0)
     asked_by_now = band.for_them(asked_so_far) - asks[rows] * (turns_apart == 0)
-    columns = [
+    columns: list[Column] = [
         _in_seconds(minutes),
         _time_to_type(minutes, characters[rows]) * turns.has_times[rows],
         turns_apart == 0,
@@ -164,7 +164,7 @@ def _pairs(
     ]
     for likeness in likenesses:
         if not likeness.any():
-            columns += [0] * 5
+            columns += [0, 0, 0, 0, 0]
             continue
         own, of_bursts = band.between(likeness), bursts.best_rows(likeness)
         to_their_burst = pick(of_bursts, their_burst, rows)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from unbraid.core.arrays import Floats, Ints
-from unbraid.models.heads.features.band import Band
+from unbraid.models.heads.features.band import Band, Column
 from unbraid.models.heads.features.chat import Chat, dot_products
 from unbraid.models.heads.features.turns import NEVER, Turns, squash
 from unbraid.text.mentions import NOBODY
@@ -51,7 +51,9 @@ def pair_features(chat: Chat, turns: Turns, width: int) -> Floats:
         return band.for_them(products / (lengths.astype(np.float32) + 0.5)) * ~same_speaker
 
     overlap = band.between(chat.overlaps)
-    cosine, below_best, with_their_meaning = 0, 0, 0
+    cosine: Column = 0
+    below_best: Column = 0
+    with_their_meaning: Column = 0
     if chat.vectors.size:
         cosines = dot_products(chat.vectors, chat.vectors)
         cosine = band.between(cosines) * earlier
@@ -60,7 +62,7 @@ def pair_features(chat: Chat, turns: Turns, width: int) -> Floats:
             with_their_others(cosines),
         )
 
-    columns = [
+    columns: list[Column] = [
         earlier,
         earlier * np.exp(distance / -4),
         distance == 1,
