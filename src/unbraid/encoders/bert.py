@@ -1,75 +1,45 @@
-"""Run a BERT from its safetensors weights, without PyTorch.
+"""Run a BERT on many texts at once, without PyTorch. On a processor, no vector depends on its batch."""
 
-`bert.onnx`, which `scripts/make-bert-graph` writes, is the layers of MiniLM-L12 with their weights left out.
-They are quantised to int8 here and handed to it. The embedding table is most of the file and few of its rows
-are used, so it stays on disk.
-"""
-
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
-from safetensors import safe_open
 
-from unbraid.core.arrays import Floats, Ints
-from unbraid.core.errors import ModelError
+from unbraid.core.arrays import Floats
+from unbraid.encoders.batches import Batch, Tokens, group
+from unbraid.encoders.bert_graph import Project, WithFixedScales, in_floats, with_token_scales, write_layers
+from unbraid.encoders.bert_weights import SIZE, BertWeights
+from unbraid.encoders.calibration import Calibration
+from unbraid.encoders.onnx_format import GraphWriter
 from unbraid.encoders.runtime import Graph
+from unbraid.encoders.spec import Pooling
 
-LAYERS, SIZE, INNER_SIZE, HEADS = 12, 384, 1536, 12
-GRAPH = Path(__file__).with_name("bert.onnx")
-
-_PROJECTIONS = {
-    "attention": ["attention.self.query", "attention.self.key", "attention.self.value"],
-    "merge": ["attention.output.dense"],
-    "widen": ["intermediate.dense"],
-    "narrow": ["output.dense"],
-}
-_NORMS = {"merge": "attention.output.LayerNorm", "narrow": "output.LayerNorm"}
-# Processors without VNNI add two 8-bit products in 16 bits, which larger weights would overflow.
-_LARGEST_WEIGHT = 64
+# On a processor: enough to pay for reading the weights, and few enough for the activations to stay in cache.
+_BATCH_TOKENS = {"cpu": 256, "cuda": 8192}
 
 
 class Bert:
-    def __init__(self, weights: Path, device: str = "cpu") -> None:
-        self._file = safe_open(weights, framework="numpy")
-        shapes = [
-            self._file.get_slice(name).get_shape()
-            for name in self._file.keys()  # noqa: SIM118 (it is no dict)
-            if name.startswith("encoder.layer.") and name.endswith("intermediate.dense.weight")
-        ]
-        if shapes != [[INNER_SIZE, SIZE]] * LAYERS:
-            raise ModelError(
-                f"{weights} is not a BERT of {LAYERS} layers of size {SIZE}, the only kind that runs from "
-                "safetensors. Export the encoder to ONNX, and name that file in the manifest."
-            )
-        self._words = self._file.get_slice("embeddings.word_embeddings.weight")
-        self._positions = (
-            self._file.get_tensor("embeddings.position_embeddings.weight")
-            + self._file.get_tensor("embeddings.token_type_embeddings.weight")[0]
+    def __init__(
+        self, weights: BertWeights, pooling: Pooling, device: str, calibration: Calibration | None = None
+    ) -> None:
+        """A `calibration` goes with mean pooling."""
+        project: Project = WithFixedScales(calibration.ranges) if calibration else with_token_scales
+        graph = GraphWriter()
+        states = write_layers(
+            graph,
+            weights,
+            in_floats if device == "cuda" else project,
+            calibration.opening_attention if calibration else None,
         )
-        self._graph = Graph(GRAPH.read_bytes(), device, dict(self._weights()))
+        self._graph = Graph(graph.finish(states), device, tuned=True)
+        self._embeddings, self._pooling, self._calibration = weights.embeddings, pooling, calibration
+        self._batch_tokens = _BATCH_TOKENS[device]
 
-    def __call__(self, tokens: Ints) -> Floats:
-        """Each token's state in the last layer."""
-        words = np.concatenate([self._words[token : token + 1] for token in tokens.tolist()])
-        return self._graph({"embeddings": (words + self._positions[: len(tokens)])[None]})[0][0]
-
-    def _weights(self) -> Iterator[tuple[str, NDArray[Any]]]:
-        def joined(prefix: str, parts: list[str], kind: str) -> Floats:
-            return np.concatenate([self._file.get_tensor(f"{prefix}.{part}.{kind}") for part in parts])
-
-        for kind in ("weight", "bias"):
-            yield f"input.norm.{kind}", joined("embeddings", ["LayerNorm"], kind)
-        for layer in range(LAYERS):
-            prefix = f"encoder.layer.{layer}"
-            for name, parts in _PROJECTIONS.items():
-                matrix = joined(prefix, parts, "weight")
-                scale = np.abs(matrix).max(axis=1).clip(min=1e-12) / _LARGEST_WEIGHT
-                yield f"{layer}.{name}.weight", np.rint(matrix / scale[:, None]).astype(np.int8).T.copy()
-                yield f"{layer}.{name}.scale", scale
-                yield f"{layer}.{name}.bias", joined(prefix, parts, "bias")
-            for name, part in _NORMS.items():
-                for kind in ("weight", "bias"):
-                    yield f"{layer}.{name}.norm.{kind}", joined(prefix, [part], kind)
+    def __call__(self, texts: Sequence[Tokens]) -> Floats:
+        """Each text's pooled states."""
+        pooled = np.empty((len(texts), SIZE), np.float32)
+        for places in group(texts, self._batch_tokens):
+            batch = Batch([texts[place] for place in places], without_opening=self._calibration is not None)
+            (states,) = self._graph(batch.inputs(self._embeddings))
+            by_text = np.split(states, batch.starts[1:])
+            pooled[places] = [rows[0] if self._pooling == "cls" else rows.sum(axis=0) for rows in by_text]
+        return pooled + self._calibration.opening_state if self._calibration else pooled

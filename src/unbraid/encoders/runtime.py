@@ -24,15 +24,14 @@ def check_device(device: str) -> None:
         )
 
 
-def open_session(
-    graph: bytes, device: str = "cpu", weights: Mapping[str, NDArray[Any]] | None = None
-) -> onnxruntime.InferenceSession:
-    """`weights` are those that the graph leaves out. Keep them for as long as the session."""
+def open_session(graph: bytes, device: str = "cpu", *, tuned: bool = False) -> onnxruntime.InferenceSession:
+    """A `tuned` graph runs as it was written, on inputs whose shapes seldom recur."""
     check_device(device)
     options = onnxruntime.SessionOptions()
-    if weights:
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in weights.values()]
-        options.add_external_initializers(list(weights), values)
+    if tuned:
+        # The optimiser would fuse Add and LayerNormalization into an operator that is several times slower.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.enable_mem_pattern = False
     # The pipeline runs a window on each core, which beats splitting such small operators among them.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
@@ -48,11 +47,8 @@ def open_session(
 class Graph:
     """A trained network: named arrays in, arrays out."""
 
-    def __init__(
-        self, graph: bytes, device: str = "cpu", weights: Mapping[str, NDArray[Any]] | None = None
-    ) -> None:
-        self._weights = weights
-        self._session = open_session(graph, device, weights)
+    def __init__(self, graph: bytes, device: str = "cpu", *, tuned: bool = False) -> None:
+        self._session = open_session(graph, device, tuned=tuned)
         self._inputs = [argument.name for argument in self._session.get_inputs()]
 
     def __call__(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:

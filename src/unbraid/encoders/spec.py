@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
+Pooling = Literal["mean", "cls"]
+
 
 @dataclass(frozen=True)
 class PinnedFile:
@@ -18,9 +20,9 @@ class EncoderSpec:
     """On the Hugging Face hub."""
     revision: str
     weights: PinnedFile
-    """An ONNX graph, or safetensors of a BERT with the shape of MiniLM-L12."""
+    """An ONNX graph, or safetensors of a BERT with the layers of MiniLM."""
     tokenizer: PinnedFile
-    pooling: Literal["mean", "cls"]
+    pooling: Pooling
     max_tokens: Annotated[int, msgspec.Meta(gt=2, le=512)]
     dimensions: int
     megabytes: int | None = None
