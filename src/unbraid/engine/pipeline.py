@@ -138,13 +138,9 @@ class Pipeline:
             threads = [np.arange(len(window))] if is_single else links.threads()
             openings = self._model("topics").segment(window, threads, links.parents, self.topic_detail)
         parents, confidences = links.parents.tolist(), links.confidence.tolist()
+        ids = [*(message.id for message in window.messages), None]  # The last answers for no parent.
         return [
-            Decision(
-                parent=window.messages[parents[index]].id if parents[index] >= 0 else None,
-                confidence=round(confidences[index], 3),
-                relation=relations[index],
-                opens_topic=index in openings,
-            )
+            Decision(ids[parents[index]], round(confidences[index], 3), relations[index], index in openings)
             for index in range(window.start, window.stop)
         ]
 

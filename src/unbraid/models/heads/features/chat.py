@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from unbraid.core import clock
 from unbraid.core.arrays import Bools, Floats, Ints
 from unbraid.core.message import Message
-from unbraid.core.window import LONGEST_PACK
+from unbraid.models.heads.features.precision import dot_products
 from unbraid.text.glossing import gloss
 from unbraid.text.mentions import NOBODY, find_mentions
 from unbraid.text.words import CUE_COUNT, LEADING, TRAILING, Words, encoder_text, read_words
@@ -159,13 +159,6 @@ class Chat:
         bags = np.zeros((len(self), recurs.sum()), dtype=np.float32)
         bags[rows[kept], (recurs.cumsum() - 1)[columns[kept]]] = (weights / norms[rows])[kept]
         return bags
-
-
-def dot_products(rows: Floats, others: Floats) -> Floats:
-    """In double precision for a short chat, which then rounds the same way alone and in a pack."""
-    if len(rows) > LONGEST_PACK:
-        return rows @ others.T
-    return (rows.astype(np.float64) @ others.astype(np.float64).T).astype(np.float32)
 
 
 def _word_columns(words: Sequence[Words]) -> dict[str, Any]:

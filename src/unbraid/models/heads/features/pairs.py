@@ -4,7 +4,8 @@ import numpy as np
 
 from unbraid.core.arrays import Floats, Ints
 from unbraid.models.heads.features.band import Band, Column
-from unbraid.models.heads.features.chat import Chat, dot_products
+from unbraid.models.heads.features.chat import Chat
+from unbraid.models.heads.features.precision import dot_products
 from unbraid.models.heads.features.turns import NEVER, Turns, squash
 from unbraid.text.mentions import NOBODY
 

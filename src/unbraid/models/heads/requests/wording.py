@@ -41,11 +41,8 @@ class Wording(NamedTuple):
 @lru_cache(maxsize=4096)
 def read_wording(text: str) -> Wording:
     """`text` is a message as `Chat` has it: shortened, and without the names of the people present."""
-    text = _QUOTED.sub("", gloss(text).lower().translate(_PLAIN))
-    text, links = _LINK.subn(" url ", text)
-    text, blocks = _CODE.subn(" code ", text)
-    parts = (" ".join(part.split()) for part in _SENTENCE_END.split(_MENTION.sub("", text)))
-    sentences = [sentence for sentence in map(_after_pleasantries, parts) if sentence]
+    text, links, blocks = _prose(text)
+    sentences = _sentences(text)
     lines = "\n".join(sentences)
     questions = [sentence for sentence in sentences if "?" in sentence]
     cues = [
@@ -63,7 +60,19 @@ def read_wording(text: str) -> Wording:
 
 
 def says_solved(text: str) -> bool:
-    return bool(read_wording(text).cues[english_requests.CUES.index(english_requests.SOLVED)])
+    return english_requests.SOLVED.search("\n".join(_sentences(_prose(text)[0]))) is not None
+
+
+def _prose(text: str) -> tuple[str, int, int]:
+    """Without quotations, links and code, and how many links and pieces of code there were."""
+    text, links = _LINK.subn(" url ", _QUOTED.sub("", gloss(text).lower().translate(_PLAIN)))
+    text, blocks = _CODE.subn(" code ", text)
+    return text, links, blocks
+
+
+def _sentences(prose: str) -> list[str]:
+    parts = (" ".join(part.split()) for part in _SENTENCE_END.split(_MENTION.sub("", prose)))
+    return [sentence for sentence in map(_after_pleasantries, parts) if sentence]
 
 
 def _after_pleasantries(sentence: str) -> str:

@@ -6,11 +6,11 @@ one message descends from another and `d` makes the diagonal 1. So a block of ro
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from unbraid.core.arrays import Floats, Ints
+from unbraid.models.heads.features.precision import precision_for
 
-_DOUBLINGS = 4
+_DOUBLINGS = 5
 _BLOCK = 2**_DOUBLINGS
 
 
@@ -22,16 +22,17 @@ def same_thread(distances: Ints, links: Floats) -> Floats:
     size, reach = len(distances), int(distances.max())
     blocks = -(-size // _BLOCK)
     rows = np.arange(size)[:, None]
+    precision = precision_for(size)
     # For each block, the links to the `reach` messages before it and to its own.
-    parents = np.zeros((blocks * _BLOCK, reach + _BLOCK))
+    parents = np.zeros((blocks * _BLOCK, reach + _BLOCK), precision)
     parents[rows, reach + rows % _BLOCK - distances] = links
     parents = parents.reshape(blocks, _BLOCK, -1)
     descent = _any_number_of(parents[:, :, reach:])
+    # Through which earlier message each message's ancestry leaves its block.
     entries = descent @ parents[:, :, :reach]
-    """Through which earlier message a message's ancestry leaves its block."""
-    unmeeting = _any_number_of(np.eye(_BLOCK) - descent**2)
+    unmeeting = _any_number_of(np.eye(_BLOCK, dtype=precision) - descent**2)
 
-    together = np.zeros((blocks * _BLOCK + 1, blocks * _BLOCK + 1))
+    together = np.zeros((blocks * _BLOCK + 1, blocks * _BLOCK + 1), precision)
     for block in range(blocks):
         start, stop = block * _BLOCK, (block + 1) * _BLOCK
         near = slice(max(0, start - reach), start)
@@ -42,12 +43,12 @@ def same_thread(distances: Ints, links: Floats) -> Floats:
         own = unmeeting[block] @ (1 - met_earlier.diagonal())
         together[start:stop, start:stop] = met_earlier + descent[block] * own @ descent[block].T
     together[size] = together[:, size] = 0
-    return together[: size + 1, : size + 1].astype(np.float32)
+    return np.ascontiguousarray(together[: size + 1, : size + 1], dtype=np.float32)
 
 
-def _any_number_of(steps: NDArray[np.float64]) -> NDArray[np.float64]:
+def _any_number_of(steps: np.ndarray) -> np.ndarray:
     """The sum of all powers of strictly lower triangular blocks, which is the inverse of `I - steps`."""
-    total = np.eye(_BLOCK) + steps
+    total = np.eye(_BLOCK, dtype=steps.dtype) + steps
     for _ in range(_DOUBLINGS - 1):
         steps = steps @ steps
         total += total @ steps
