@@ -1,5 +1,6 @@
 """The bounded stretch of a channel that a model sees at once."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, chain, pairwise, starmap
@@ -42,6 +43,25 @@ class Window:
 
     def __len__(self) -> int:
         return len(self.messages)
+
+    def narrowed(self, behind: int, ahead: int) -> "Window":
+        """With at most so many messages of context, not counting system lines.
+
+        It still reaches back to the core's recorded parents and threads.
+        """
+        spoken = [index for index, message in enumerate(self.messages) if message.kind != "system"]
+        before, after = bisect_left(spoken, self.start), bisect_left(spoken, self.stop)
+        first = spoken[before - behind] if before > behind else 0
+        last = spoken[after + ahead] if after + ahead < len(spoken) else len(self)
+        core = self.messages[self.start : self.stop]
+        recorded = {link for message in core for link in (message.reply_to, message.thread_root) if link}
+        for index, message in enumerate(self.messages[:first] if recorded else ()):
+            if message.id in recorded or message.thread_root in recorded:
+                first = index
+                break
+        if (first, last) == (0, len(self)):
+            return self
+        return Window(self.messages[first:last], self.start - first, self.stop - first)
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute something once for all the tasks that look at this window."""

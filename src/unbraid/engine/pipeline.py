@@ -45,14 +45,27 @@ class Pipeline:
         self._assigned = {task: model for model in models for task in model.tasks}
         needed = [self._model(task) for task in needed_tasks(self.tasks, models, single_thread)]
         self._whole_dialogues = any(model.reads_whole_dialogues for model in needed)
+        contexts = [model.tangled_context for model in self._assigned.values()]
+        self._context = max(behind for behind, _ in contexts), max(ahead for _, ahead in contexts)
 
     def decide(self, window: Window, advice: Mapping[int, int] | None = None) -> list[Decision]:
         """What the models make of the window's core. It depends on nothing but the arguments.
 
         `advice` gives the parents of some messages of a tangled chat, as for `decode`.
         """
-        links = self._links(window, advice)
-        return self._decisions(window, links, self._relations(window, links))
+        advice = advice or {}
+        seen = self.as_seen(window, [parent for at, parent in advice.items() if at >= window.start])
+        shift = window.start - seen.start
+        links = self._links(seen, {at - shift: to - shift for at, to in advice.items() if to >= shift})
+        return self._decisions(seen, links, self._relations(seen, links))
+
+    def as_seen(self, window: Window, parents: Sequence[int] = ()) -> Window:
+        """The part of the window that the models are given. It reaches back to these `parents`."""
+        if self.is_single(window.messages[window.start]):
+            return window
+        behind, ahead = self._context
+        behind = max(behind, window.start - min(parents, default=window.start))
+        return window.shared(("narrowed", behind, ahead), lambda: window.narrowed(behind, ahead))
 
     def decide_batch(self, batch: Batch) -> list[list[Decision]]:
         """`decide` of each window. Short channels go side by side, as most of their cost is for each call."""

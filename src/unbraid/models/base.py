@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, get_args
 
 from unbraid.core.arrays import Floats, Ints
-from unbraid.core.window import Window
+from unbraid.core.window import AHEAD, BEHIND, Window
 
 if TYPE_CHECKING:
     from unbraid.encoders.encoder import Encoder
@@ -32,6 +32,8 @@ class Model:
     """Decode by summing link probabilities over each thread, rather than by the likeliest link."""
     reads_whole_dialogues = False
     """A single conversation is given as one window, however long it is."""
+    tangled_context = (BEHIND, AHEAD)
+    """How many messages before and after a window's core are worth their cost to it, in tangled chat."""
     needs_processes = False
     """It would keep threads waiting on Python's interpreter lock, and can be pickled to go elsewhere."""
     reads_packs = False

@@ -149,7 +149,8 @@ class Importer:
         core, window = job
         decisions = self._pipeline.decide(window)
         model = encoding_model(self._pipeline)
-        return _Decided(core, digest(window), decisions, model.sentence_vectors(window) if model else None)
+        encoded = model.sentence_vectors(self._pipeline.as_seen(window)) if model else None
+        return _Decided(core, digest(window), decisions, encoded)
 
 
 def _store_decisions(database: Connection, step: list[_Decided]) -> None:

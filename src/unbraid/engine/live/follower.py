@@ -6,7 +6,7 @@ from typing import Any
 from unbraid.core.message import AnalyzedMessage, Message
 from unbraid.core.window import AHEAD
 from unbraid.engine.cutting import Stretch
-from unbraid.engine.joining import Decision
+from unbraid.engine.joining import Decision, Joiner
 from unbraid.engine.options import AnalysisOptions, ModelChoice
 from unbraid.formats import Source, read
 from unbraid.formats.identity import Ids, amended, fingerprint
@@ -40,6 +40,7 @@ class Follower:
         # For each channel: how many of its newest waiting messages have no guess, and the others' guesses.
         self._unguessed: dict[str, int] = {}
         self._guesses: dict[str, list[Decision]] = {}
+        self._drafts: dict[str, Joiner] = {}
 
     def add(self, message: Message | Mapping[str, Any]) -> list[AnalyzedMessage]:
         """Take the next message, and return the final records of the window that it completes, if any."""
@@ -54,8 +55,12 @@ class Follower:
         records = []
         for channel, count in self._unguessed.items():
             guesses = self._guesses.setdefault(channel, [])
-            guesses += self._pipeline.decide(self._cutter.peek(channel, count, behind=GUESS_CONTEXT).window())
-            records += self._joiner.draft().join(self._cutter.peek(channel).core, guesses)[-count:]
+            if channel not in self._drafts:
+                self._drafts[channel] = self._joiner.draft()
+                self._drafts[channel].join(self._cutter.peek(channel).core[:-count], guesses)
+            latest = self._cutter.peek(channel, count, behind=GUESS_CONTEXT)
+            guesses += self._pipeline.decide(latest.window())
+            records += self._drafts[channel].join(latest.core, guesses[-count:])
         self._unguessed.clear()
         return records
 
@@ -76,6 +81,7 @@ class Follower:
         return records
 
     def _forget_guesses(self, channel: str, count: int) -> None:
+        self._drafts.pop(channel, None)
         guesses = self._guesses.pop(channel, [])
         unguessed = self._unguessed.pop(channel, 0) - max(0, count - len(guesses))
         if guesses[count:]:

@@ -38,6 +38,8 @@ HEAD_TASKS: dict[str, Task] = {
     "relations": "relations",
     "topics": "topics",
 }
+_CONTEXT, _CONTEXT_WITHOUT_ENCODER = (64, 24), (48, 16)
+"""Messages before and after the core. All that a window has would change one link in two hundred."""
 _SHORTEST_MEETING = 600
 """Characters. A few turns with less text than this are too short for two chapters."""
 
@@ -57,11 +59,9 @@ class Heads(Model):
         self.name, self.heads, self.embed = name, heads, embed
         self.tasks = frozenset(HEAD_TASKS[head] for head in heads if head in HEAD_TASKS)
         self.is_english = PROJECTION not in heads
-
-    @property
-    def needs_processes(self) -> bool:  # type: ignore[override]
-        """Without an encoder most of the work is Python. With one, threads gain by sharing its cache."""
-        return self.embed is None
+        self.tangled_context = _CONTEXT_WITHOUT_ENCODER if embed is None else _CONTEXT
+        # Without an encoder most of the work is Python. With one, threads gain by sharing its cache.
+        self.needs_processes = embed is None
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the graphs that are open, which are opened again when needed."""
@@ -189,10 +189,12 @@ def write_heads(path: Path, manifest: Manifest, heads: Mapping[str, Head]) -> Mo
 
 def load(folder: ModelFolder, device: str) -> Heads:
     check_device(device)
-    model = Heads(folder.manifest.name, read_heads(folder), None)
-    if spec := folder.encoder:
-        from unbraid.encoders.encoder import load_encoder
+    heads = read_heads(folder)
+    if folder.encoder is None:
+        return Heads(folder.manifest.name, heads, None)
+    from unbraid.encoders.encoder import load_encoder
 
-        model.encoder = load_encoder(spec, device)
-        model.embed = model.encoder.encode
+    encoder = load_encoder(folder.encoder, device)
+    model = Heads(folder.manifest.name, heads, encoder.encode)
+    model.encoder = encoder
     return model
