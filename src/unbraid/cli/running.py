@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -32,6 +33,9 @@ class Placement:
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run the models on this Dask scheduler's workers.")
     ] = None
+    by_file: Annotated[
+        bool, Option("--by-file", help="Have those workers take whole files, and read them too.")
+    ] = False
 
 
 @contextmanager
@@ -59,6 +63,10 @@ def analyzed(
     placement = placement or Placement()
     if placement.workers and placement.scheduler:
         raise UnbraidError("--workers starts local workers and --scheduler uses running ones. Give only one.")
+    if placement.by_file and (
+        pseudonymise or (llm and llm.llm) or not (placement.workers or placement.scheduler)
+    ):
+        raise UnbraidError("--by-file needs --workers or --scheduler, and takes no --pseudonymise or --llm.")
     refuse_overwriting(output, inputs.paths)
     settings = models.settings()
     adviser = llm.language_model() if llm else None
@@ -74,10 +82,17 @@ def analyzed(
     with ExitStack() as stack:
         decider: Decider = pipeline.decide_all
         if placement.workers or placement.scheduler:
-            from unbraid.engine.executors.dask import on_cluster
+            from unbraid.engine.executors.dask import connected, decide_remotely
+            from unbraid.engine.executors.dask_files import ByFile
 
-            cluster = on_cluster(settings, workers=placement.workers, scheduler=placement.scheduler)
-            decider = stack.enter_context(cluster)
+            files = ByFile(reading, settings) if placement.by_file else None
+            client = stack.enter_context(connected(workers=placement.workers, scheduler=placement.scheduler))
+            if files:
+                yield stack.enter_context(
+                    tracked(noting_language(files.records(client), pipeline.models), files)
+                )
+                return
+            decider = partial(decide_remotely, client, settings)
         if output is not None and is_replaceable(output):
             decider = stack.enter_context(Journal(output, settings.fingerprint(), decider))
         messages = pseudonymised(reading) if pseudonymise else reading

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import fields
+from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
 from unbraid.core.disk_map import DiskMap
@@ -11,6 +12,7 @@ from unbraid.formats.identity import field_values
 LATEST_IS_PARENT = 0.6
 """How often the latest message of a thread is the next one's parent, on the Ubuntu IRC dev set."""
 _SLOTS = {field.name: getattr(AnalyzedMessage, field.name).__set__ for field in fields(AnalyzedMessage)}
+record_values = attrgetter(*_SLOTS)
 
 
 class Decision(NamedTuple):
@@ -69,8 +71,8 @@ class Joiner:
             confidence = decision.confidence
         else:  # The models saw no parent in the thread, so it is the latest message or there is none.
             confidence = 1.0 if parent in (None, thread) else LATEST_IS_PARENT
-        return _assembled(
-            message,
+        return assembled_record(
+            field_values(message),
             single_thread=self._is_single(message),
             parent=parent,
             source="native" if native else "inferred",
@@ -158,10 +160,10 @@ class _Overlay:
         self._changes[key] = value
 
 
-def _assembled(message: Message, **analysis: Any) -> AnalyzedMessage:
-    """Filling the slots directly takes half the usual time."""
+def assembled_record(values: Iterable[Any], **analysis: Any) -> AnalyzedMessage:
+    """From its fields in order. Filling the slots directly takes half the usual time."""
     record = object.__new__(AnalyzedMessage)
-    for fill, value in zip(_SLOTS.values(), field_values(message), strict=False):
+    for fill, value in zip(_SLOTS.values(), values, strict=False):
         fill(record, value)
     for name, value in analysis.items():
         _SLOTS[name](record, value)

@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from unbraid.core.message import Message
 from unbraid.models.base import Model
 from unbraid.text.languages import english
 
+Said = TypeVar("Said", bound=Message)
 log = logging.getLogger(__name__)
 
 _SHORTEST_TEXT = 30
@@ -14,7 +16,7 @@ _FEWEST, _ENOUGH = 20, 200
 _FOREIGN_SHARE = 0.8
 
 
-def noting_language(messages: Iterable[Message], models: Sequence[Model]) -> Iterator[Message]:
+def noting_language(messages: Iterable[Said], models: Sequence[Model]) -> Iterator[Said]:
     """The same messages. The first long ones are the sample."""
     remaining, sample = iter(messages), list[bool]()
     if any(model.is_english for model in models):

@@ -105,6 +105,11 @@ class Context:
             self.known_channels.add(unique)
         return self._channel_names[key]
 
+    @property
+    def platform_ids(self) -> set[tuple[str, str]]:
+        """Of the channels named so far, each with its platform."""
+        return set(self._channel_names)
+
     def channel_within(self, scope: str, name: str) -> str:
         """Name a channel that has no id, so that its namesakes on other servers stay apart."""
         is_first = not scope or not name or self._first_scopes.setdefault(name, scope) == scope

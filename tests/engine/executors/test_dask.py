@@ -2,12 +2,18 @@ import logging
 import os
 import signal
 import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 
 import pytest
-from invented_chat import chat
+from invented_chat import chat, write_chat
 
+import unbraid
 from unbraid.core.errors import ModelError, UnbraidError
 from unbraid.engine.executors import dask as cluster
+from unbraid.engine.executors.dask_files import ByFile
 from unbraid.engine.options import AnalysisOptions
 
 distributed = pytest.importorskip("distributed")
@@ -45,10 +51,59 @@ def test_workers_match_one_process_even_if_one_is_killed(scheduler, monkeypatch)
                 os.kill(killed[0], signal.SIGKILL)
             yield message
 
-    with cluster.on_cluster(SETTINGS, workers=None, scheduler=scheduler.scheduler_address) as decider:
-        records = list(pipeline.run(read_and_kill(), decider))
+    with cluster.connected(workers=None, scheduler=scheduler.scheduler_address) as client:
+        records = list(pipeline.run(read_and_kill(), partial(cluster.decide_remotely, client, SETTINGS)))
     assert killed
     assert records == list(pipeline.run(messages))
+
+
+@pytest.fixture
+def exports(tmp_path):
+    """The first and the third share a channel, and another of the third's must come after the second's."""
+    for seed, names in enumerate(["ab", "c", "bd", "e", "f"]):
+        messages = [
+            replace(each, id=f"{seed}-{each.id}", channel=names[int(each.id) % len(names)])
+            for each in chat(400, seed=seed)
+        ]
+        write_chat(tmp_path / f"{seed}.jsonl", messages)
+    (tmp_path / "5.log").write_text(
+        "".join(f"[10:{n:02}] <user{n % 3}> is line {n} on?\n" for n in range(40))
+    )
+    with (tmp_path / "1.jsonl").open("a") as file:
+        file.write("{broken\n")
+    return sorted(tmp_path.iterdir())
+
+
+def test_workers_that_read_match_one_process_even_if_one_is_killed(scheduler, exports, caplog):
+    plain = unbraid.read(exports)
+    expected, files = list(unbraid.stream(plain, model="lite")), ByFile(unbraid.read(exports), SETTINGS)
+    caplog.clear()
+    with (
+        cluster.connected(workers=None, scheduler=scheduler.scheduler_address) as client,
+        ThreadPoolExecutor() as pool,
+    ):
+        client.wait_for_workers(2)
+        records = pool.submit(list, files.records(client))
+        while not (busy := [name for name, tasks in client.processing().items() if "unbraid-" in str(tasks)]):
+            assert not records.done(), records.result()
+            time.sleep(0.005)
+        os.kill(client.run(os.getpid, workers=busy[:1])[busy[0]], signal.SIGKILL)
+        assert records.result() == expected
+    assert files.summary == plain.summary
+    assert "1.jsonl, line 401" in caplog.text
+
+
+def test_a_file_that_workers_see_otherwise_is_refused(scheduler, exports):
+    files = ByFile(unbraid.read(exports), SETTINGS)
+    write_chat(exports[0], chat(3))
+    with distributed.Client(scheduler) as client, pytest.raises(UnbraidError, match="same files"):
+        list(files.records(client))
+
+
+@pytest.mark.parametrize(("count", "options"), [(1, {}), (2, {"since": "7d"}), (2, {"channels": ["a"]})])
+def test_what_cannot_go_by_file_is_refused(exports, count, options):
+    with pytest.raises(UnbraidError, match="Leave it out"):
+        ByFile(unbraid.read(exports[:count], **options), SETTINGS)
 
 
 def test_an_absent_scheduler_is_explained(monkeypatch):
@@ -58,6 +113,6 @@ def test_an_absent_scheduler_is_explained(monkeypatch):
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         with (
             pytest.raises(UnbraidError, match="dask scheduler"),
-            cluster.on_cluster(SETTINGS, workers=None, scheduler=address),
+            cluster.connected(workers=None, scheduler=address),
         ):
             pass

@@ -1,21 +1,23 @@
-"""Decide windows on Dask workers. Reading, joining and writing stay in the calling process."""
+"""A Dask cluster, and windows decided on it while this process reads, joins and writes."""
 
 import logging
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import chain
 from typing import Any
+from uuid import uuid4
 
 from threadpoolctl import threadpool_limits
 
 from unbraid.core.errors import ModelError, UnbraidError, require_extra
 from unbraid.core.window import Window
 from unbraid.engine.executors.batches import Batch, batches
-from unbraid.engine.executors.threads import map_in_order
+from unbraid.engine.executors.threads import Job, Result, map_in_order
 from unbraid.engine.joining import Decision
 from unbraid.engine.options import AnalysisOptions
-from unbraid.engine.pipeline import Decider, Pipeline
+from unbraid.engine.pipeline import Pipeline
 
 TASK_MESSAGES = 1500
 """The context at the edges of a task is encoded twice, so tasks are several windows long."""
@@ -26,8 +28,8 @@ _loading = threading.Lock()
 
 
 @contextmanager
-def on_cluster(settings: AnalysisOptions, *, workers: int | None, scheduler: str | None) -> Iterator[Decider]:
-    """A decider on the running `scheduler`, or else on `workers` local processes. `settings` are pinned."""
+def connected(*, workers: int | None, scheduler: str | None) -> Iterator[Any]:
+    """A client of the running `scheduler`, or else of `workers` local processes."""
     require_extra("dask", "Running on workers", "distributed")
     from distributed import Client, KilledWorker, LocalCluster
 
@@ -52,7 +54,12 @@ def on_cluster(settings: AnalysisOptions, *, workers: int | None, scheduler: str
                 "address that it prints, or use --workers N on this machine."
             ) from None
         try:
-            yield lambda windows: _decide_remotely(client, settings, windows)
+            if not client.nthreads():
+                log.warning(
+                    "The scheduler has no workers yet. Waiting; start some with `dask worker ADDRESS`."
+                )
+                client.wait_for_workers(1)
+            yield client
         except KilledWorker:
             raise UnbraidError(
                 "Several workers died on the same messages. Give them more memory, and see their logs."
@@ -63,27 +70,31 @@ def on_cluster(settings: AnalysisOptions, *, workers: int | None, scheduler: str
             raise UnbraidError(f"The Dask scheduler at {target} went away. Start it and run again.") from None
 
 
-def _decide_remotely(
+def decide_remotely(
     client: Any, settings: AnalysisOptions, windows: Iterable[Window]
 ) -> Iterator[list[Decision]]:
-    fingerprint = settings.fingerprint()
-    if not client.nthreads():
-        log.warning("The scheduler has no workers yet. Waiting; start some with `dask worker ADDRESS`.")
-        client.wait_for_workers(1)
+    """A `Decider`, given its first two arguments. `settings` are pinned."""
+    work = partial(_decide_batch, settings, settings.fingerprint())
+    return chain.from_iterable(map_on_workers(client, work, batches(windows, TASK_MESSAGES)))
 
-    def submit(batch: Batch) -> Any:
-        return client.submit(_decide_batch, settings, fingerprint, batch, pure=False)
 
-    jobs = batches(windows, TASK_MESSAGES)
-    # Asked again as the run goes on, because workers come and go.
-    for decided in map_in_order(submit, jobs, lambda: 2 * sum(client.nthreads().values()) + 2):
-        yield from decided
+def map_on_workers(client: Any, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+    """The job of a worker that dies goes to another."""
+    # The workers are counted again as the run goes on, because they come and go.
+    return map_in_order(
+        lambda job: client.submit(work, job, key=f"unbraid-{uuid4().hex}"),
+        jobs,
+        lambda: 2 * sum(client.nthreads().values()) + 2,
+    )
 
 
 def _decide_batch(settings: AnalysisOptions, fingerprint: str, batch: Batch) -> list[list[Decision]]:
+    return workers_pipeline(settings, fingerprint).decide_batch(batch)
+
+
+def workers_pipeline(settings: AnalysisOptions, fingerprint: str) -> Pipeline:
     with _loading:
-        pipeline = _pipeline(settings, fingerprint)
-    return pipeline.decide_batch(batch)
+        return _pipeline(settings, fingerprint)
 
 
 @lru_cache(maxsize=2)

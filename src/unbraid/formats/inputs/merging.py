@@ -20,7 +20,7 @@ from unbraid.formats.parsing.spool import Spool, packed, unpacked
 _CLOCK_SLACK = 3600
 """Consecutive logs seem to share this many seconds when the clocks go back."""
 _COMPARED_LOGS = 50
-_OPENING = 20
+OPENING = 20
 """How many of a part's first messages are sought in the other parts."""
 
 
@@ -42,6 +42,11 @@ class _Part:
 
 
 def merge(inputs: list[Input], context: Context) -> Iterator[Message]:
+    return chain.from_iterable(messages for _, messages in merged_channels(inputs, context))
+
+
+def merged_channels(inputs: list[Input], context: Context) -> Iterator[tuple[Source, Iterator[Message]]]:
+    """Each channel's messages, and the input that first holds some of them. Read each before the next."""
     store = _Store()
     parts = [part for each in inputs for part in store.take(each, context)]
     store.find_overlaps(parts)
@@ -52,11 +57,15 @@ def merge(inputs: list[Input], context: Context) -> Iterator[Message]:
             messages = (message for _, _, message in store.rows(next(iter(starts))))
         else:
             messages = _combined(starts, store, spool, context)
-        ids = Ids()
-        for message in messages:
-            id = message.id or ids.derive(channel, fingerprint(message.speaker, message.time, message.text))
-            complete(message, id, channel)
-            yield message
+        yield next(iter(starts)).source, _completed(messages, channel)
+
+
+def _completed(messages: Iterable[Message], channel: str) -> Iterator[Message]:
+    ids = Ids()
+    for message in messages:
+        id = message.id or ids.derive(channel, fingerprint(message.speaker, message.time, message.text))
+        complete(message, id, channel)
+        yield message
 
 
 class _Store:
@@ -112,7 +121,7 @@ class _Store:
         for part in parts:
             matches: Counter[tuple[int, int]] = Counter()
             timed: Counter[tuple[int, int]] = Counter()
-            for position, (content, _, message) in enumerate(self.rows(part, _OPENING)):
+            for position, (content, _, message) in enumerate(self.rows(part, OPENING)):
                 for number, there in self._database.execute(query, (content, part.number)):
                     matches[number, there - position] += 1
                     timed[number, there - position] += bool(message.time) and message.kind != "system"
@@ -122,7 +131,7 @@ class _Store:
                 named_apart = part.channel and other.channel and part.channel != other.channel
                 if number in found or named_apart or other.source is part.source:
                     continue
-                shared = min(_OPENING, part.length, other.length - start)
+                shared = min(OPENING, part.length, other.length - start)
                 if timed[number, start]:
                     pair = min(number, part.number), max(number, part.number)
                     overlap = same * 2 >= shared and pair not in compared and self._agree(part, other, start)
