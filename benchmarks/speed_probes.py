@@ -53,7 +53,12 @@ def encoder(log: str) -> dict[str, float]:
 
 
 def library(log: str, model: str) -> dict[str, float]:
-    return {"records": sum(1 for _ in unbraid.stream(log, model=model))}
+    """What the command does, as a program would do it."""
+    from unbraid.outputs.records import write_jsonl
+
+    with Path(log).with_suffix(".out.jsonl").open("w", encoding="utf-8") as file:
+        write_jsonl(unbraid.stream(log, model=model), file)
+        return {"bytes": file.tell()}
 
 
 class Stopwatch:
@@ -83,6 +88,7 @@ def stages(log: str, model: str) -> dict[str, float]:
     from threadpoolctl import threadpool_limits
 
     from unbraid.encoders.encoder import Encoder
+    from unbraid.engine.executors.dask_files import compressed, decompressed
     from unbraid.engine.pipeline import Pipeline
     from unbraid.models.loading import load_model
     from unbraid.outputs.records import write_jsonl
@@ -104,6 +110,9 @@ def stages(log: str, model: str) -> dict[str, float]:
         records = list(pipeline.run(messages, lambda windows: map(pipeline.decide, windows)))
     with watch.stage("writing"):
         write_jsonl(records, io.StringIO())
+    chunks = list(compressed(iter(records)))
+    with watch.stage("receiving"):
+        list(decompressed(chunks))
     order = [
         "reading",
         "encoder",
@@ -113,6 +122,7 @@ def stages(log: str, model: str) -> dict[str, float]:
         "topics",
         "cutting and joining",
         "writing",
+        "receiving",
     ]
     return {name: 1e6 * watch.seconds[name] / len(messages) for name in order}
 
@@ -125,12 +135,8 @@ def live(log: str, model: str) -> dict[str, float]:
         follower.add(message)
         follower.provisional()
         waits.append(1000 * (time.perf_counter() - started))
-    # The first half only fills the window.
-    waits = waits[len(waits) // 2 :]
-    return {
-        "median": statistics.median(waits),
-        "p99": statistics.quantiles(waits, n=100, method="inclusive")[98],
-    }
+    # The first third only fills the window.
+    return {"median": statistics.median(waits[len(waits) // 3 :])}
 
 
 def accuracy(data: str, split: str, model: str) -> dict[str, float]:
