@@ -41,7 +41,7 @@ def find_mentions(messages: Sequence[Message], spans: Sequence[slice] = (slice(N
     Each of the `spans` is a chat of its own, with other people.
     """
     speakers: list[int] = []
-    results = []
+    results: list[tuple[list[int], int, str]] = []
     for span in spans:
         numbers = _number_speakers(messages[span], first=max(speakers, default=-1) + 1)
         texts = [message.text[:_READ_CHARACTERS] for message in messages[span]]

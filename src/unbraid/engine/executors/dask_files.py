@@ -194,7 +194,7 @@ def _analyze(
     def decide(windows: Iterable[Window]) -> Iterator[list[Decision]]:
         return chain.from_iterable(map(pipeline.decide_batch, batches(windows, BATCH_MESSAGES)))
 
-    channels = []
+    channels: list[_Channel] = []
     for name, records in groupby(pipeline.run(messages(), decide), attrgetter("channel")):
         channels.append(_Channel(first_inputs[name], len(channels), list(compressed(records))))
     context.summary.messages = context.summary.channels.total()
