@@ -1,19 +1,20 @@
-"""The batched encoder against MiniLM's file as it was exported, which runs one text at a time.
+"""The batched encoder, whole and pruned, against MiniLM as exported, which runs one text at a time.
 
 python benchmarks/encoder.py --data DIR [--texts N]
 
-The two alternate on the same distinct texts, a window's worth at a time. Times are CPU time on one core.
+They alternate on the same distinct texts, a window's worth at a time. Times are CPU time on one core.
 """
 
 import argparse
 import time
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
 
 from unbraid.corpora import irc
 from unbraid.corpora.communities import load_channels
-from unbraid.encoders.encoder import _exported, _open_network, load_encoder
+from unbraid.encoders.encoder import _exported, load_encoder
 from unbraid.encoders.fetching import fetch
 from unbraid.encoders.spec import MINILM
 from unbraid.models.heads.features.chat import Chat
@@ -24,22 +25,26 @@ WINDOW = 250
 
 def compare(name, logs, count):
     texts = dict.fromkeys(encoder_text(text) for log in logs for text in Chat.of(log.messages, None).texts)
-    tokens = [load_encoder().tokenizer.encode(text).ids for text in texts if text][:count]
-    networks = [_exported(fetch(MINILM, MINILM.weights), "mean", "cpu"), _open_network(MINILM, "cpu")]
-    seconds, cosines = np.zeros(2), []
+    encoder = load_encoder()
+    tokens = [encoder.tokenizer.encode(text).ids for text in texts if text][:count]
+    networks = {
+        "exported": _exported(fetch(MINILM, MINILM.weights), "mean", "cpu"),
+        "whole": encoder._whole,
+        "pruned": encoder._pruned,
+    }
+    seconds, vectors = Counter(), defaultdict(list)
     for start in range(0, len(tokens), WINDOW):
-        vectors = []
-        for number, network in enumerate(networks):
+        for kind, network in networks.items():
             started = time.process_time()
             pooled = network(tokens[start : start + WINDOW])
-            seconds[number] += time.process_time() - started
-            vectors.append(pooled / np.linalg.norm(pooled, axis=1, keepdims=True))
-        cosines.extend((vectors[0] * vectors[1]).sum(axis=1))
-    exported, batched = seconds / len(tokens) * 1e6
-    print(
-        f"| {name} | {np.mean(list(map(len, tokens))):.1f} | {exported:,.0f} | {batched:,.0f} "
-        f"| {exported / batched:.1f} | {np.mean(cosines):.3f} | {min(cosines):.3f} |"
-    )
+            seconds[kind] += time.process_time() - started
+            vectors[kind].extend(pooled / np.linalg.norm(pooled, axis=1, keepdims=True))
+    for kind in networks:
+        cosines = np.vecdot(vectors[kind], vectors["exported"])
+        print(
+            f"| {name} | {kind} | {seconds[kind] / len(tokens) * 1e6:,.0f} "
+            f"| {seconds['exported'] / seconds[kind]:.1f} | {cosines.mean():.3f} | {cosines.min():.3f} |"
+        )
 
 
 def main():
@@ -47,8 +52,8 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--texts", type=int, default=1000)
     options = parser.parse_args()
-    print("| Chat | Tokens a text | Exported, µs | Batched, µs | Times as fast | Mean cosine | Least |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print("| Chat | Network | Microseconds a text | Times as fast | Mean cosine | Least |")
+    print("|---|---|--:|--:|--:|--:|")
     compare("Ubuntu IRC", irc.load(options.data, "dev"), options.texts)
     compare("Discord", load_channels(options.data, "pyscript", "dev"), options.texts)
 

@@ -49,7 +49,7 @@ def encoder(log: str) -> dict[str, float]:
 
     texts = list(dict.fromkeys(message.text for message in unbraid.read(log) if message.kind != "system"))
     batches = (texts[start : start + 256] for start in range(0, len(texts), 256))
-    return {"texts": sum(map(len, map_on_threads(load_encoder().encode, batches)))}
+    return {"texts": sum(map(len, map_on_threads(load_encoder().sketch, batches)))}
 
 
 def library(log: str, model: str) -> dict[str, float]:
@@ -95,7 +95,7 @@ def stages(log: str, model: str) -> dict[str, float]:
 
     threadpool_limits(1)
     watch = Stopwatch()
-    watch.watch(Encoder, "encode", "encoder")
+    watch.watch(Encoder, "sketch", "encoder")
     loaded = load_model(model)
     for method, task in {"link": "threads", "label": "relations", "segment": "topics"}.items():
         watch.watch(type(loaded), method, task)

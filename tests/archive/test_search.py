@@ -101,10 +101,8 @@ def test_a_long_thread_gives_one_hit_of_thirty_messages_around_the_match(archive
 
 def test_meaning_finds_what_words_cannot_and_nothing_is_encoded_twice(path, needs_encoder, monkeypatch):
     encoder, encoded = unbraid.load_model("default").encoder, []
-    network = encoder._network
-    monkeypatch.setattr(
-        encoder, "_network", lambda texts: encoded.extend(map(tuple, texts)) or network(texts)
-    )
+    network = encoder._whole
+    monkeypatch.setattr(encoder, "_whole", lambda texts: encoded.extend(map(tuple, texts)) or network(texts))
     lines = ["ann: my puppy keeps chewing the sofa", "bob: the invoice for March is overdue"]
     unbraid.index([*said(lines[0]), *said(lines[1], channel="money")], path, model="default")
     assert len(encoded) == len(set(encoded)) == 2

@@ -10,8 +10,10 @@ import pytest
 import unbraid
 from unbraid.encoders import bert
 from unbraid.encoders.bert_weights import read_minilm
+from unbraid.encoders.calibration import Calibration
 from unbraid.encoders.encoder import Encoder, _exported, load_encoder
 from unbraid.encoders.fetching import fetch
+from unbraid.encoders.pruned import prune
 from unbraid.encoders.runtime import Graph
 from unbraid.encoders.spec import MINILM
 
@@ -49,19 +51,33 @@ def test_so_do_those_of_the_graph_for_cuda(monkeypatch):
     assert cosines_with_the_export(Encoder(MINILM, "cuda")).mean() > 0.98
 
 
-def test_a_vector_depends_on_neither_its_batch_nor_the_threads_nor_the_run():
+def test_a_sketch_is_nearest_to_its_own_vector():
+    texts = list(dict.fromkeys(text for text in CHAT if len(text.split()) > 6))
+    cosines = load_encoder().sketch(texts) @ load_encoder().encode(texts).T
+    assert 0.8 < cosines.diagonal().mean() < 0.99
+    assert cosines.argmax(axis=1).tolist() == list(range(len(texts)))
+
+
+def test_default_analyses_without_the_whole_network(monkeypatch):
+    monkeypatch.setattr(load_encoder(), "_whole", None)
+    assert len(unbraid.analyze([{"text": f"{text} indeed"} for text in CHAT], model="default").messages) == 44
+
+
+@pytest.mark.parametrize("encode", [Encoder.encode, Encoder.sketch])
+def test_a_vector_depends_on_neither_its_batch_nor_the_threads_nor_the_run(encode):
     words = " ".join(CHAT).split()
     texts = TEXTS + [" ".join(words[start : start + 2 + start % 5]) for start in range(100)]
-    together = load_encoder().encode(texts)
+    together = encode(load_encoder(), texts)
     alone, shared = Encoder(MINILM), Encoder(MINILM)
-    np.testing.assert_array_equal([alone.encode([text])[0] for text in texts], together)
+    np.testing.assert_array_equal([encode(alone, [text])[0] for text in texts], together)
     windows = [np.random.default_rng(seed).permutation(len(texts))[:40] for seed in range(6)]
     with ThreadPoolExecutor(3) as pool:
-        encoded = pool.map(lambda window: shared.encode([texts[place] for place in window]), windows)
+        encoded = pool.map(lambda window: encode(shared, [texts[place] for place in window]), windows)
         np.testing.assert_array_equal(list(encoded), together[np.array(windows)])
 
 
 def test_no_pair_of_products_overflows_a_processor_without_vnni():
-    for layer in read_minilm(fetch(MINILM, MINILM.weights)).layers:
+    whole = read_minilm(fetch(MINILM, MINILM.weights))
+    for layer in whole.layers + prune(whole, Calibration.load())[0].layers:
         for projection in (layer.attention, layer.merge, layer.widen, layer.narrow):
             assert 2 * 255 * np.abs(projection.matrix.astype(int)).max() < 2**15

@@ -1,21 +1,19 @@
 """Group tokenised texts into batches, and lay a batch out for the graph of `bert_graph.py`."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from unbraid.core.arrays import Floats
-from unbraid.encoders.bert_weights import HEADS, Embeddings
+from unbraid.encoders.bert_weights import Embeddings
 
 Tokens = Sequence[int]
 
 _WIDTH_STEP = 4
 _IGNORED = np.float32(-1e4)
-_HEADS = np.arange(HEADS)
 
 
 def group(texts: Sequence[Tokens], tokens: int) -> Iterator[list[int]]:
@@ -46,19 +44,21 @@ class Batch:
         self.starts = counts.cumsum() - counts
         """Each text's first row."""
 
-    def inputs(self, embeddings: Embeddings) -> dict[str, NDArray[Any]]:
+    def inputs(self, embeddings: Embeddings, head_counts: Iterable[int]) -> dict[str, NDArray[Any]]:
         count, width = self._filled.shape
         texts, positions = self._computed.nonzero()
         rows = np.full((count, 1, width), -1)
         rows[texts, 0, positions] = np.arange(len(texts))
-        queries = rows * 3 * HEADS + _HEADS[:, None]
-        padding: Floats = np.empty((count, HEADS, width, width), np.float32)
-        padding[:] = (~self._filled * _IGNORED)[:, None, None]
-        return {
+        inputs: dict[str, NDArray[Any]] = {
             "embeddings": embeddings.words(self._tokens) + embeddings.positions[positions],
-            "queries": queries,
-            "keys": queries + HEADS,
-            "values": queries + 2 * HEADS,
-            "padding": padding,
-            "packing": (texts[:, None] * HEADS + _HEADS) * width + positions[:, None],
+            "padding": (~self._filled * _IGNORED)[:, None, None].repeat(width, axis=2),
         }
+        for heads in head_counts:
+            queries = rows * 3 * heads + np.arange(heads)[:, None]
+            inputs |= {
+                f"queries{heads}": queries,
+                f"keys{heads}": queries + heads,
+                f"values{heads}": queries + 2 * heads,
+                f"packing{heads}": (texts[:, None] * heads + np.arange(heads)) * width + positions[:, None],
+            }
+        return inputs

@@ -32,6 +32,7 @@ class Bert:
         )
         self._graph = Graph(graph.finish(states), device, tuned=True)
         self._embeddings, self._pooling, self._calibration = weights.embeddings, pooling, calibration
+        self._head_counts = {layer.heads for layer in weights.layers}
         self._batch_tokens = _BATCH_TOKENS[device]
 
     def __call__(self, texts: Sequence[Tokens]) -> Floats:
@@ -39,7 +40,7 @@ class Bert:
         pooled = np.empty((len(texts), SIZE), np.float32)
         for places in group(texts, self._batch_tokens):
             batch = Batch([texts[place] for place in places], without_opening=self._calibration is not None)
-            (states,) = self._graph(batch.inputs(self._embeddings))
+            (states,) = self._graph(batch.inputs(self._embeddings, self._head_counts))
             by_text = np.split(states, batch.starts[1:])
             pooled[places] = [rows[0] if self._pooling == "cls" else rows.sum(axis=0) for rows in by_text]
         return pooled + self._calibration.opening_state if self._calibration else pooled

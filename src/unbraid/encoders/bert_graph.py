@@ -9,32 +9,37 @@ from dataclasses import dataclass
 import numpy as np
 
 from unbraid.core.arrays import Floats
-from unbraid.encoders.bert_weights import HEADS, SIZE, BertWeights, Norm, Projection
+from unbraid.encoders.bert_weights import HEAD_SIZE, BertWeights, Norm, Projection
 from unbraid.encoders.onnx_format import FUSED, GraphWriter
 
 Project = Callable[[GraphWriter, str, Projection], str]
 """Adds a projection to a graph. The integer ones are exact, so no row's result depends on another row."""
 
-_HEAD_SIZE = SIZE // HEADS
 _EPSILON = 1e-12
 
 
 def write_layers(
-    graph: GraphWriter, weights: BertWeights, project: Project, opening_attention: Floats | None = None
+    graph: GraphWriter,
+    weights: BertWeights,
+    project: Project,
+    opening_attention: Floats | list[Floats] | None = None,
 ) -> str:
     """Each token's last state. `opening_attention` is each layer's row for an opening token left out."""
     node, constant = graph.node, graph.constant
-    grids = [graph.input(name, np.int64) for name in ("queries", "keys", "values")]
-    padding, packing = graph.input("padding"), graph.input("packing", np.int64)
-    by_head = constant(np.array([-1, _HEAD_SIZE], np.int64))
+    padding = graph.input("padding")
+    grids = {
+        heads: [graph.input(f"{name}{heads}", np.int64) for name in ("packing", "queries", "keys", "values")]
+        for heads in sorted({layer.heads for layer in weights.layers})
+    }
+    by_head = constant(np.array([-1, HEAD_SIZE], np.int64))
 
     def normalise(states: str, norm: Norm) -> str:
         return node("LayerNormalization", states, *map(constant, norm), epsilon=_EPSILON)
 
-    def attend(projected: str) -> str:
+    def attend(projected: str, packing: str, *spreading: str) -> str:
         heads = node("Reshape", projected, by_head)
-        queries, keys, values = (node("Gather", heads, grid) for grid in grids)
-        scores = node(f"{FUSED}.FusedMatMul", queries, keys, transB=1, alpha=_HEAD_SIZE**-0.5)
+        queries, keys, values = (node("Gather", heads, grid) for grid in spreading)
+        scores = node(f"{FUSED}.FusedMatMul", queries, keys, transB=1, alpha=HEAD_SIZE**-0.5)
         attended = node("MatMul", node("Softmax", node("Add", scores, padding)), values)
         return node("Flatten", node("Gather", node("Reshape", attended, by_head), packing))
 
@@ -43,7 +48,7 @@ def write_layers(
         projected = project(graph, states, layer.attention)
         if opening_attention is not None:
             projected = node("Concat", projected, constant(opening_attention[number][None]), axis=0)
-        merged = project(graph, attend(projected), layer.merge)
+        merged = project(graph, attend(projected, *grids[layer.heads]), layer.merge)
         states = normalise(node("Add", merged, states), layer.merge_norm)
         widened = node(f"{FUSED}.Gelu", project(graph, states, layer.widen))
         states = normalise(node("Add", project(graph, widened, layer.narrow), states), layer.narrow_norm)

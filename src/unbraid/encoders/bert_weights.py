@@ -12,7 +12,7 @@ from unbraid.core.arrays import Floats, Ints
 from unbraid.core.errors import ModelError
 from unbraid.encoders.onnx_format import read_weights
 
-SIZE, INNER_SIZE, HEADS = 384, 1536, 12
+SIZE, INNER_SIZE, HEAD_SIZE = 384, 1536, 32
 
 _MATRICES = [
     "attention.self.query",
@@ -23,7 +23,7 @@ _MATRICES = [
     "output.dense",
 ]
 # Processors without VNNI add two 8-bit products in 16 bits, which larger weights would overflow.
-_LARGEST_WEIGHT = 64
+LARGEST_WEIGHT = 64
 _EMBEDDINGS_ZERO = 128
 
 
@@ -48,6 +48,10 @@ class Layer(NamedTuple):
     widen: Projection
     narrow: Projection
     narrow_norm: Norm
+
+    @property
+    def heads(self) -> int:
+        return len(self.merge.matrix) // HEAD_SIZE
 
 
 class Embeddings(NamedTuple):
@@ -105,7 +109,7 @@ def read_safetensors(path: Path) -> BertWeights:
 
 
 def _quantised(rows: Floats) -> tuple[NDArray[np.int8], Floats]:
-    scale = np.abs(rows).max(axis=1).clip(min=1e-12) / _LARGEST_WEIGHT
+    scale = np.abs(rows).max(axis=1).clip(min=1e-12) / LARGEST_WEIGHT
     return np.rint(rows / scale[:, None]).astype(np.int8).T.copy(), scale
 
 

@@ -18,7 +18,7 @@ class Calibration(NamedTuple):
 
     ranges: Floats
     """The least and greatest input of each projection, in the graph's order."""
-    opening_attention: Floats
+    opening_attention: Floats | list[Floats]
     """The opening token's query, key and value in each layer."""
     opening_state: Floats
     """Its state after the last layer."""

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import zlib
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
@@ -10,14 +11,15 @@ import numpy as np
 from unbraid.core.arrays import Floats
 from unbraid.encoders.encoder import load_encoder
 from unbraid.encoders.fetching import cache_folder
+from unbraid.encoders.pruned import MINILM_CUTS
 from unbraid.encoders.spec import MINILM, EncoderSpec
 
 _COMMIT_EVERY = 500
 
 
 class _VectorCache:
-    def __init__(self, spec: EncoderSpec) -> None:
-        self._spec = spec
+    def __init__(self, spec: EncoderSpec, sketches: bool) -> None:
+        self._spec, self._sketches = spec, sketches
         self._lock = threading.Lock()
         self._seen: dict[str, Floats] = {}
 
@@ -27,7 +29,9 @@ class _VectorCache:
             missing = [text for text in dict.fromkeys(texts) if text not in seen and not self._recall(text)]
             for start in range(0, len(missing), _COMMIT_EVERY):
                 batch = missing[start : start + _COMMIT_EVERY]
-                seen.update(zip(batch, load_encoder(self._spec).encode(batch), strict=True))
+                encoder = load_encoder(self._spec)
+                encode = encoder.sketch if self._sketches else encoder.encode
+                seen.update(zip(batch, encode(batch), strict=True))
                 with self._database as database:
                     rows = [(text, seen[text].tobytes()) for text in batch]
                     database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
@@ -44,7 +48,8 @@ class _VectorCache:
         folder, spec = cache_folder(), self._spec
         folder.mkdir(parents=True, exist_ok=True)
         pooling = "" if spec.pooling == "mean" else f"-{spec.pooling}"
-        name = f"vectors-{spec.weights.sha256[:8]}-{spec.max_tokens}{pooling}.sqlite"
+        cuts = f"-{zlib.crc32(MINILM_CUTS.read_bytes()):08x}" if self._sketches else ""
+        name = f"vectors-{spec.weights.sha256[:8]}-{spec.max_tokens}{pooling}{cuts}.sqlite"
         database = sqlite3.connect(folder / name, timeout=60, check_same_thread=False)
         database.execute("PRAGMA journal_mode = WAL")
         database.execute("CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB)")
@@ -52,9 +57,9 @@ class _VectorCache:
 
 
 @cache
-def embed_with(spec: EncoderSpec) -> Callable[[Sequence[str]], Floats]:
-    """That encoder's `encode`, cached. Keep private text away from it: the cache stores the text."""
-    return _VectorCache(spec)
+def embed_with(spec: EncoderSpec, *, sketches: bool = False) -> Callable[[Sequence[str]], Floats]:
+    """That encoder's `encode` or `sketch`, cached. Keep private text away: the cache stores the text."""
+    return _VectorCache(spec, sketches)
 
 
 embed = embed_with(MINILM)

@@ -43,7 +43,9 @@ class _Result(NamedTuple):
 def with_cached_vectors(model: Model) -> Model:
     """The same model, keeping its vectors on disk. That stores the text, so it is only for corpora."""
     if isinstance(model, Heads) and model.encoder:
-        return Heads(model.name, model.heads, embed_with(model.encoder.spec))
+        spec = model.encoder.spec
+        sketch = embed_with(spec, sketches=True) if model.sketch else None
+        return Heads(model.name, model.heads, embed_with(spec), sketch)
     return model
 
 

@@ -14,6 +14,7 @@ from unbraid.core.native_links import NativeLinks
 from unbraid.core.window import Window
 from unbraid.encoders.projection import Projected
 from unbraid.encoders.runtime import Graph, check_device
+from unbraid.encoders.spec import MINILM
 from unbraid.models.base import Model, Task
 from unbraid.models.folder import Manifest, ModelFolder, write_model
 from unbraid.models.heads.features.chat import FEATURE_VERSION, Chat, Embed
@@ -55,8 +56,11 @@ class Heads(Model):
     pools_threads = True
     reads_packs = True
 
-    def __init__(self, name: str, heads: Mapping[str, Head], embed: Embed | None) -> None:
-        self.name, self.heads, self.embed = name, heads, embed
+    def __init__(
+        self, name: str, heads: Mapping[str, Head], embed: Embed | None, sketch: Embed | None = None
+    ) -> None:
+        """With a `sketch`, threads, relations and topics read it; requests and search read `embed`."""
+        self.name, self.heads, self.embed, self.sketch = name, heads, embed, sketch
         self.tasks = frozenset(HEAD_TASKS[head] for head in heads if head in HEAD_TASKS)
         self.is_english = PROJECTION not in heads
         self.tangled_context = _CONTEXT_WITHOUT_ENCODER if embed is None else _CONTEXT
@@ -116,9 +120,8 @@ class Heads(Model):
         return find_boundaries(self._segmenter, self._chat(window), threads, parents, detail, pause_weight)
 
     def _chat(self, window: Window) -> Chat:
-        return window.shared(
-            ("chat", self.vectors), lambda: Chat.of(window.messages, self.vectors, window.spans)
-        )
+        vectors = self.sketch or self.vectors
+        return window.shared(("chat", vectors), lambda: Chat.of(window.messages, vectors, window.spans))
 
     @cached_property
     def vectors(self) -> Embed | None:
@@ -195,6 +198,7 @@ def load(folder: ModelFolder, device: str) -> Heads:
     from unbraid.encoders.encoder import load_encoder
 
     encoder = load_encoder(folder.encoder, device)
-    model = Heads(folder.manifest.name, heads, encoder.encode)
+    sketches = folder.manifest.settings.get("sketches") and folder.encoder == MINILM
+    model = Heads(folder.manifest.name, heads, encoder.encode, encoder.sketch if sketches else None)
     model.encoder = encoder
     return model

@@ -103,6 +103,7 @@ def train(run: Run) -> ModelFolder:
         settings={
             "feature_version": FEATURE_VERSION,
             "encoder": MULTILINGUAL if settings.multilingual else encoder,
+            "sketches": settings.encoder and not settings.multilingual,
         },
     )
     return write_heads(run.output, manifest, heads)

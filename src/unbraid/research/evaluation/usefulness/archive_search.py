@@ -17,11 +17,11 @@ from unbraid.archive.search.words import Query, indexed
 from unbraid.core.arrays import Floats
 from unbraid.core.message import Message
 from unbraid.corpora.search_queries import SearchQuery, load_queries, load_searched
-from unbraid.encoders.vector_cache import embed, embed_with
+from unbraid.encoders.vector_cache import embed
 from unbraid.metrics.bootstrap import percentile_interval
+from unbraid.metrics.predicting import with_cached_vectors
 from unbraid.models.base import Model
 from unbraid.models.heads.features.chat import Chat
-from unbraid.models.heads.model import Heads
 from unbraid.outputs.tables import Row, Score, Table
 from unbraid.research.evaluation.registry import Request
 from unbraid.text.words import encoder_text
@@ -67,11 +67,10 @@ def evaluate(request: Request) -> list[Table]:
 @contextmanager
 def archived(messages: Sequence[Message], model: Model) -> Iterator[Archive]:
     """A passing archive of public chat, whose vectors may therefore be cached."""
-    if isinstance(model, Heads) and model.encoder:
-        cached = Heads(model.name, model.heads, embed_with(model.encoder.spec))
-        cached.encoder, model = model.encoder, cached
+    cached = with_cached_vectors(model)
+    cached.encoder = model.encoder
     with tempfile.TemporaryDirectory() as folder:
-        index(messages, Path(folder, "chat.db"), model=model)
+        index(messages, Path(folder, "chat.db"), model=cached)
         with Archive(Path(folder, "chat.db")) as archive:
             yield archive
 

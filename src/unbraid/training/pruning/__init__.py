@@ -1,0 +1,1 @@
+"""Fitting the pruned MiniLM of `encoders/pruned.py`."""
