@@ -64,7 +64,7 @@ def in_floats(graph: GraphWriter, rows: str, projection: Projection) -> str:
 def with_token_scales(graph: GraphWriter, rows: str, projection: Projection) -> str:
     """In integers, each row scaled by its own largest number."""
     node, constant = graph.node, graph.constant
-    matrix, scale, bias = map(constant, projection)
+    matrix, scale, bias = _constants(graph, projection)
     one, zero = constant(np.float32(1)), constant(np.uint8(128))
     largest = node("Max", node("ReduceMax", node("Abs", rows), axes=[1]), constant(np.float32(_EPSILON)))
     steps = node("Mul", largest, constant(np.float32(1 / 127)))
@@ -85,6 +85,11 @@ class WithFixedScales:
         self.written += 1
         size = np.float32((greatest - least) / 255)
         step, zero = graph.constant(size), graph.constant(np.uint8(round(-least / size)))
-        matrix, scale, bias = map(graph.constant, projection)
+        matrix, scale, bias = _constants(graph, projection)
         integers = graph.node("QuantizeLinear", rows, step, zero)
         return graph.node(f"{FUSED}.MatMulIntegerToFloat", integers, matrix, step, scale, zero, "", bias)
+
+
+def _constants(graph: GraphWriter, projection: Projection) -> tuple[str, str, str]:
+    matrix, scale, bias = projection
+    return graph.constant(matrix), graph.constant(scale), graph.constant(bias)

@@ -127,7 +127,11 @@ def _assemble(
             Projection(*matrices[place], tensor(f"{name}.{part}.bias"))
             for place, part in enumerate(_MATRICES, number * len(_MATRICES))
         )
-        attention = Projection(*map(np.hstack, zip(query, key, value, strict=True)))
+        attention = Projection(
+            np.hstack([query.matrix, key.matrix, value.matrix]),
+            np.hstack([query.scale, key.scale, value.scale]),
+            np.hstack([query.bias, key.bias, value.bias]),
+        )
         return Layer(
             attention, merge, norm(f"{name}.attention.output"), widen, narrow, norm(f"{name}.output")
         )
