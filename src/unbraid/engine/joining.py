@@ -1,18 +1,14 @@
 """Turn the decisions of successive windows into records, with thread and topic ids that span windows."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import fields
-from operator import attrgetter
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
+from unbraid.core.assembling import assembled, field_values
 from unbraid.core.disk_map import DiskMap
 from unbraid.core.message import AnalyzedMessage, Message
-from unbraid.formats.identity import field_values
 
 LATEST_IS_PARENT = 0.6
 """How often the latest message of a thread is the next one's parent, on the Ubuntu IRC dev set."""
-_SLOTS = {field.name: getattr(AnalyzedMessage, field.name).__set__ for field in fields(AnalyzedMessage)}
-record_values = attrgetter(*_SLOTS)
 
 
 class Decision(NamedTuple):
@@ -71,17 +67,17 @@ class Joiner:
             confidence = decision.confidence
         else:  # The models saw no parent in the thread, so it is the latest message or there is none.
             confidence = 1.0 if parent in (None, thread) else LATEST_IS_PARENT
-        return assembled_record(
-            field_values(message),
-            single_thread=self._is_single(message),
-            parent=parent,
-            source="native" if native else "inferred",
-            confidence=confidence,
-            relation=decision.relation if as_decided and parent else None,
-            thread=thread,
-            topic=topic if self._with_topics else None,
-            linked_by=decision.linked_by if as_decided else None,
-        )
+        analysis = {
+            "single_thread": self._is_single(message),
+            "parent": parent,
+            "source": "native" if native else "inferred",
+            "confidence": confidence,
+            "relation": decision.relation if as_decided and parent else None,
+            "thread": thread,
+            "topic": topic if self._with_topics else None,
+            "linked_by": decision.linked_by if as_decided else None,
+        }
+        return assembled(AnalyzedMessage, field_values(message), analysis)
 
     def _place(self, message: Message, inferred: str | None, scope: str) -> tuple[str, str | None]:
         """The message's thread, and its parent if that is native or lies in the thread."""
@@ -158,16 +154,6 @@ class _Overlay:
 
     def __setitem__(self, key: str, value: str) -> None:
         self._changes[key] = value
-
-
-def assembled_record(values: Iterable[Any], **analysis: Any) -> AnalyzedMessage:
-    """From its fields in order. Filling the slots directly takes half the usual time."""
-    record = object.__new__(AnalyzedMessage)
-    for fill, value in zip(_SLOTS.values(), values, strict=False):
-        fill(record, value)
-    for name, value in analysis.items():
-        _SLOTS[name](record, value)
-    return record
 
 
 def _pack(latest: str, topic: str) -> str:

@@ -7,10 +7,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from unbraid.core.assembling import FIELDS, assembled
 from unbraid.core.errors import InputError
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
-from unbraid.formats.identity import FIELDS, assembled
 from unbraid.formats.inputs.source import Source
 
 APPLICATION_ID = 0x756E6272
@@ -74,7 +74,7 @@ def read_archive(source: Source, context: Context) -> Iterator[Message]:
 
 
 def as_message(cells: Sequence[Any]) -> Message:
-    return assembled(cells, {"single_thread": bool(cells[_SINGLE])})
+    return assembled(Message, cells, {"single_thread": bool(cells[_SINGLE])})
 
 
 def _address(path: Path, options: str) -> str:

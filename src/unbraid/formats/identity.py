@@ -1,43 +1,23 @@
 """Ids that come from content, so that a later and longer export gives the same ones."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import fields
 from hashlib import blake2b
 from operator import attrgetter
 from typing import Any
 
+from unbraid.core.assembling import FIELDS, assembled, field_values
 from unbraid.core.disk_map import DiskMap
 from unbraid.core.message import Message
 from unbraid.formats import limits
 from unbraid.formats.inputs.source import Source
 
 DEFAULT_CHANNEL = "chat"
-FIELDS = tuple(field.name for field in fields(Message))
-field_values = attrgetter(*FIELDS)
-_SLOTS = {name: getattr(Message, name).__set__ for name in FIELDS}
 _STRING_FIELDS = [name for name in FIELDS if name != "single_thread"]
 _strings = attrgetter(*_STRING_FIELDS)
 
 
-def assembled(values: Iterable[Any], changes: Mapping[str, Any]) -> Message:
-    """A message from its fields in order. Filling the slots directly takes a third of the usual time."""
-    message = object.__new__(Message)
-    for fill, value in zip(_SLOTS.values(), values, strict=False):
-        fill(message, value)
-    for name, value in changes.items():
-        _SLOTS[name](message, value)
-    return message
-
-
 def amended(message: Message, **changes: Any) -> Message:
     """`dataclasses.replace`, fast enough to run on every message."""
-    return assembled(field_values(message), changes)
-
-
-def complete(message: Message, id: str, channel: str) -> None:
-    """Fill in a message that a reader has just made and no one else has seen, which spares a copy."""
-    _SLOTS["id"](message, id)
-    _SLOTS["channel"](message, channel)
+    return assembled(Message, field_values(message), changes)
 
 
 def fingerprint(speaker: str | None, time: str | None, text: str) -> str:

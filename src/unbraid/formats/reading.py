@@ -7,11 +7,12 @@ from datetime import date
 from itertools import chain
 from typing import Any
 
+from unbraid.core.assembling import complete
 from unbraid.core.errors import InputError, UnbraidError
 from unbraid.core.message import Message
 from unbraid.formats.context import Context, ReadOptions, Summary
 from unbraid.formats.dates.times import DATE_ORDERS
-from unbraid.formats.identity import DEFAULT_CHANNEL, Ids, amended, checked, complete, fingerprint
+from unbraid.formats.identity import DEFAULT_CHANNEL, Ids, amended, checked, fingerprint
 from unbraid.formats.inputs.claims import Input
 from unbraid.formats.inputs.pairing import from_lines, from_memory, from_paths
 from unbraid.formats.inputs.selection import Selection

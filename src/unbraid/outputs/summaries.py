@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from unbraid.answers.threads import group_threads
 from unbraid.core.errors import UnbraidError
 from unbraid.core.message import AnalyzedMessage, Message
 from unbraid.formats.dates.times import dated, instant
@@ -56,6 +55,8 @@ def timestamps(times: Iterable[str | None]) -> tuple[list[datetime | None], bool
 
 
 def _threads(records: Iterable[AnalyzedMessage]) -> Iterator[tuple[Any, ...]]:
+    from unbraid.answers.threads import group_threads
+
     for thread in group_threads(records):
         messages = thread.messages
         if all(message.kind == "system" for message in messages):

@@ -18,6 +18,7 @@ NOBODY = -1
 _READ_CHARACTERS = 1000
 _LONGEST_NAME = 100
 _NAME = re.compile(r"[\w\[\]{}^`\\]+(?:[|.-]+[\w\[\]{}^`\\]+)*[|-]*")
+_ASCII_NAME = re.compile(_NAME.pattern, re.ASCII)
 _STATUS_SUFFIX = re.compile(r"(?:[|\[{#].*|[_`^\d-]+)$")
 _MAY_ADDRESS = re.compile(r"@|\s?\S*\s?[:,]")
 _AFTER_NAME = re.compile(r"\s*[:,;>]*\s*")
@@ -74,7 +75,7 @@ def _spellings(name: str) -> tuple[list[str], str]:
 
 @lru_cache(maxsize=1024)
 def _possible_names(lowered: str) -> list[str]:
-    return _NAME.findall(lowered)
+    return (_ASCII_NAME if lowered.isascii() else _NAME).findall(lowered)
 
 
 class _Directory:

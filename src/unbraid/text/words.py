@@ -25,6 +25,8 @@ _READ_CHARACTERS = 1000
 _URL = re.compile(r"(?:https?://|www\.)\S+")
 _SALUTATION = re.compile(r"^[^\s:]{2,32}: +")
 _TOKEN = re.compile(r"\w+(?:['./-]\w+)*|\.{2,}|[^\w\s]")
+_ASCII_TOKEN = re.compile(_TOKEN.pattern, re.ASCII)
+"""The same on such text, and much quicker."""
 CUE_COUNT = len(english.CUES)
 _WORD_CUES = [(number, cue.words) for number, cue in enumerate(english.CUES) if cue.words]
 _CUE_WORD = re.compile(rf"\b(?:{'|'.join(f'({words})' for _, words in _WORD_CUES)})\b")
@@ -60,7 +62,7 @@ def encoder_text(text: str) -> str:
 @lru_cache(maxsize=4096)
 def read_words(text: str) -> Words:
     text = _normalize(text)
-    words = _TOKEN.findall(text)
+    words = (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)
     ids, stems, cued = zip(*map(_read_word, words), strict=True) if words else ((), (), ())
     leading, trailing = ids[:LEADING], ids[-TRAILING:]
     tokens = leading + (PADDING,) * (LEADING - len(leading) + TRAILING - len(trailing)) + trailing

@@ -10,12 +10,13 @@ from typing import Any
 from unbraid.archive.results import ImportReport
 from unbraid.archive.store.database import IN_LIST, Connection, as_json, scalar
 from unbraid.archive.store.rows import MESSAGE_COLUMNS, channel_names, extent, messages_between
+from unbraid.core.assembling import FIELDS, field_values
 from unbraid.core.disk_map import scratch_database
 from unbraid.core.errors import InputError
 from unbraid.core.message import Message
 from unbraid.formats.archive_file import as_message
 from unbraid.formats.dates.times import instant
-from unbraid.formats.identity import DEFAULT_CHANNEL, FIELDS, amended, field_values, fingerprint
+from unbraid.formats.identity import DEFAULT_CHANNEL, amended, fingerprint
 from unbraid.formats.parsing.spool import packed, unpacked
 
 _HELD = 20_000

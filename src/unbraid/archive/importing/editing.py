@@ -8,10 +8,11 @@ from unbraid.archive.importing.comparing import content, has_derived_id
 from unbraid.archive.results import ImportReport
 from unbraid.archive.store.database import Connection, salted, scalar, setting
 from unbraid.archive.store.rows import MESSAGE_COLUMNS
+from unbraid.core.assembling import FIELDS, field_values
 from unbraid.core.message import Message
 from unbraid.formats.archive_file import as_message
 from unbraid.formats.dates.times import instant
-from unbraid.formats.identity import FIELDS, amended, field_values
+from unbraid.formats.identity import amended
 
 _FILLED_IN = ("reply_to", "thread_root", "speaker_id", "permalink", "thread_title")
 """An export that lacks one of these does not take it away."""

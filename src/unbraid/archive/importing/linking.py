@@ -8,12 +8,12 @@ from operator import attrgetter
 from unbraid.archive.store.database import IN_LIST, Connection, as_json, column, scalar, setting
 from unbraid.archive.store.rows import MESSAGE_COLUMNS, STRUCTURE
 from unbraid.core.arrays import Floats
+from unbraid.core.assembling import FIELDS
 from unbraid.core.message import Message
 from unbraid.core.window import AHEAD, BEHIND
 from unbraid.engine.cutting import LONGEST_CORE
 from unbraid.engine.joining import Decision, Joiner, Recalled
 from unbraid.formats.archive_file import as_message
-from unbraid.formats.identity import FIELDS
 
 _INFERRED_REACH = BEHIND + LONGEST_CORE + AHEAD
 _LONGEST_SPAN = 20_000

@@ -9,9 +9,10 @@ from unbraid.archive.importing.editing import Editor, free_id, pair_versions
 from unbraid.archive.results import ImportReport
 from unbraid.archive.store.database import IN_LIST, Connection, as_json, column, scalar
 from unbraid.archive.store.rows import messages_between
+from unbraid.core.assembling import FIELDS, field_values
 from unbraid.core.message import Message
 from unbraid.formats.dates.times import instant
-from unbraid.formats.identity import FIELDS, amended, field_values
+from unbraid.formats.identity import amended
 
 _UNPLACED = 2**48
 """New rows wait at this position and beyond, until room has been made for them."""

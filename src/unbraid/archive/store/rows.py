@@ -5,10 +5,10 @@ from dataclasses import fields
 from typing import Any, NamedTuple
 
 from unbraid.archive.store.database import Connection, NotFoundError, column, setting
+from unbraid.core.assembling import FIELDS
 from unbraid.core.message import AnalyzedMessage, Message
 from unbraid.formats.archive_file import as_message
 from unbraid.formats.context import channel_key
-from unbraid.formats.identity import FIELDS
 
 _UNSTORED = "linked_by"
 """Always null, as imports consult no language model."""

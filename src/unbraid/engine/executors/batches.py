@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from unbraid.core.assembling import assembled, field_values
+from unbraid.core.message import Message
 from unbraid.core.window import Window
-from unbraid.formats.identity import assembled, field_values
 
 _Packed = list[tuple[list[tuple[Any, ...]], int, int]]
 
@@ -20,7 +21,7 @@ class Batch:
 
     def __setstate__(self, packed: _Packed) -> None:
         self.windows = [
-            Window([assembled(row, {}) for row in rows], start, stop) for rows, start, stop in packed
+            Window([assembled(Message, row, {}) for row in rows], start, stop) for rows, start, stop in packed
         ]
 
 

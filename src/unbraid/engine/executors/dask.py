@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from unbraid.core.errors import ModelError, UnbraidError, require_extra
 from unbraid.core.window import Window
 from unbraid.engine.executors.batches import Batch, batches
-from unbraid.engine.executors.threads import Job, Result, map_in_order
+from unbraid.engine.executors.threads import Job, Result, keep_freed_memory, map_in_order
 from unbraid.engine.joining import Decision
 from unbraid.engine.options import AnalysisOptions
 from unbraid.engine.pipeline import Pipeline
@@ -103,4 +103,5 @@ def _pipeline(settings: AnalysisOptions, fingerprint: str) -> Pipeline:
     if settings.fingerprint() != fingerprint:
         raise ModelError("A worker has another version of unbraid or of a model. Install the same on all.")
     threadpool_limits(1, user_api="blas")
+    keep_freed_memory()
     return pipeline

@@ -23,12 +23,13 @@ from uuid import uuid4
 import numpy as np
 
 from unbraid.core.arrays import Ints
+from unbraid.core.assembling import assembled, record_values
 from unbraid.core.errors import InputError, UnbraidError
 from unbraid.core.message import AnalyzedMessage, Message
 from unbraid.core.window import Window
 from unbraid.engine.executors.batches import batches
 from unbraid.engine.executors.dask import map_on_workers, workers_pipeline
-from unbraid.engine.joining import Decision, assembled_record, record_values
+from unbraid.engine.joining import Decision
 from unbraid.engine.options import AnalysisOptions
 from unbraid.engine.pipeline import BATCH_MESSAGES
 from unbraid.formats import Context, Reading, ReadOptions, Summary
@@ -208,4 +209,5 @@ def compressed(records: Iterator[AnalyzedMessage]) -> Iterator[bytes]:
 
 def decompressed(chunks: Iterable[bytes]) -> Iterator[AnalyzedMessage]:
     for chunk in chunks:
-        yield from map(assembled_record, pickle.loads(zlib.decompress(chunk)))
+        for row in pickle.loads(zlib.decompress(chunk)):
+            yield assembled(AnalyzedMessage, row, {})

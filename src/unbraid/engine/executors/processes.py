@@ -18,7 +18,7 @@ from pathlib import Path
 from queue import PriorityQueue
 from typing import Any
 
-from unbraid.engine.executors.threads import Job, Result, allowed_cores, map_on_threads
+from unbraid.engine.executors.threads import Job, Result, allowed_cores, keep_freed_memory, map_on_threads
 
 MOST_PROCESSES = 8
 """One process reads and writes for all of them, and cannot feed more."""
@@ -129,6 +129,7 @@ def serve() -> None:
     jobs, results = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     work = pickle.load(jobs)
+    keep_freed_memory()
     results.write(_READY)
     while True:
         results.flush()

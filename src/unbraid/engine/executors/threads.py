@@ -5,11 +5,15 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+import numpy as np
 from threadpoolctl import threadpool_limits
+
+_KEPT_BYTES = 60 << 20
 
 Job = TypeVar("Job")
 Result = TypeVar("Result", covariant=True)
@@ -36,6 +40,7 @@ def map_on_threads(
 ) -> Generator[Result, None, None]:
     """By default there is a thread for each core."""
     count = threads or allowed_cores()
+    keep_freed_memory()
     pool = ThreadPoolExecutor(count, thread_name_prefix="unbraid")
     try:
         # Each of our threads multiplies matrices; BLAS must not start a pool of its own under each.
@@ -43,6 +48,15 @@ def map_on_threads(
             yield from map_in_order(lambda job: pool.submit(work, job), jobs, lambda: 2 * count)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Or glibc gives back each window's arrays, and the next one pays for every page again.
+
+    It keeps up to twice the largest block that it has seen freed. This one is never touched, so it is free.
+    """
+    np.empty(_KEPT_BYTES // 2, dtype=np.uint8)
 
 
 def allowed_cores(cgroups: Path = Path("/sys/fs/cgroup")) -> int:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, count, islice
 
+from unbraid.core.assembling import complete
 from unbraid.core.disk_map import scratch_database
 from unbraid.core.errors import InputError
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
 from unbraid.formats.dates.times import instant
-from unbraid.formats.identity import Ids, amended, checked, complete, fingerprint
+from unbraid.formats.identity import Ids, amended, checked, fingerprint
 from unbraid.formats.inputs.claims import Input
 from unbraid.formats.inputs.edits import Versions
 from unbraid.formats.inputs.source import Source

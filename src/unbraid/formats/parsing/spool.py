@@ -8,10 +8,11 @@ from itertools import chain, islice, pairwise
 from operator import itemgetter
 from typing import Any
 
+from unbraid.core.assembling import assembled, field_values
 from unbraid.core.disk_map import scratch_database
 from unbraid.core.message import Message
 from unbraid.formats.dates.times import instant
-from unbraid.formats.identity import amended, assembled, field_values
+from unbraid.formats.identity import amended
 
 HELD_BYTES = 2**26
 """Roughly how much a spool keeps in memory before it moves to a temporary file."""
@@ -26,7 +27,7 @@ def packed(message: Message) -> bytearray:
 
 
 def unpacked(data: bytes, **changes: Any) -> Message:
-    return assembled(marshal.loads(data), changes)
+    return assembled(Message, marshal.loads(data), changes)
 
 
 class Spool:

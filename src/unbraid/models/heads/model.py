@@ -81,8 +81,7 @@ class Heads(Model):
         spoken = np.flatnonzero(chat.kinds != "system")
         if not len(spoken):
             return np.ones((len(window), 1), dtype=np.float32)
-        said = chat if len(spoken) == len(chat) else chat.take(spoken)
-        messages = [window.messages[index] for index in spoken.tolist()]
+        said, messages = chat.spoken(), [window.messages[index] for index in spoken.tolist()]
         allowed = NativeLinks.of(messages, said.spans).allowed(self.linker.width)
         allowed[:, 0] |= ~allowed.any(axis=1)
         compact = self.linker.band(said, allowed)

@@ -97,6 +97,16 @@ class Chat:
             return self
         return replace(self, **_word_columns([read_words(text) for text in glosses]))
 
+    def spoken(self) -> "Chat":
+        """Without the system lines."""
+        rows = np.flatnonzero(self.kinds != "system")
+        if len(rows) == len(self):
+            return self
+        chat = self.take(rows)
+        # Those lines have no words, so the others' overlaps need not be found again.
+        vars(chat)["overlaps"] = self.overlaps.take(rows, axis=0).take(rows, axis=1)
+        return chat
+
     def take(self, rows: Ints | slice) -> "Chat":
         return Chat(**{name: column[rows] for name, column in self._columns().items()})
 

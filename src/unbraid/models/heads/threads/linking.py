@@ -77,6 +77,8 @@ class Linker:
                 state = {"distances": distances, "cells": cells, "shortlist": shortlist, "nodes": nodes}
                 scores, shortlist, nodes = refine(inputs | beliefs | state)
             band[turns.rows[:, None], distances] += softmax(scores)
-        has_replies = np.bincount(chat.channels, chat.is_reply)[chat.channels, None] > 0
-        band **= 1 / np.where(has_replies, self.temperature, self.unlinked_temperature).astype(np.float32)
+        has_replies = np.bincount(chat.channels, chat.is_reply)[chat.channels] > 0
+        powers = 1 / np.where(has_replies, self.temperature, self.unlinked_temperature).astype(np.float32)
+        linked = np.flatnonzero(band > 0)
+        band.ravel()[linked] **= powers[linked // band.shape[1]]
         return band / band.sum(axis=1, keepdims=True)
