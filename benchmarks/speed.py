@@ -56,7 +56,10 @@ def targets(options: argparse.Namespace) -> None:
             jobs[f"{model}, release"] = analyze(log, model, options.release)
         jobs[model] = analyze(log, model)
     jobs["lite, library"] = [*PROBE, "library", log, "lite"]
-    jobs["lite, ten times"] = analyze(irc_log(options, 10 * options.lines), "lite")
+    longer = irc_log(options, 10 * options.lines)
+    jobs["lite, ten times"] = analyze(longer, "lite")
+    if options.release:
+        jobs["lite, ten times, release"] = analyze(longer, "lite", options.release)
     jobs[ENCODER] = [*PROBE, "encoder", log]
     for model, size in {"default": options.lines // 4, "lite": options.lines}.items():
         jobs[f"{model}, busy"] = analyze(invented_log(options, speed_logs.ORDINARY, size), model)
@@ -72,6 +75,9 @@ def targets(options: argparse.Namespace) -> None:
         for model, least in SPEED_UPS.items()
         if options.release
     ]
+    if options.release:
+        name = "`lite` on ten times the input: times the release's speed"
+        rows.append([name, f"≥ {SPEED_UPS['lite']}", slower("lite, ten times, release", "lite, ten times")])
     rows.append(["`lite` in the library: times the command's time", "≤ 1.1", slower("lite, library", "lite")])
     for model in MODELS:
         name = f"`{model}` on channels of five messages: times one busy channel's time"

@@ -1,12 +1,15 @@
 """The calls that most programs need."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unbraid.core.message import AnalyzedMessage
 from unbraid.engine.language import noting_language
 from unbraid.engine.options import AnalysisOptions, ModelChoice
-from unbraid.engine.pipeline import Pipeline, Reviewer
+from unbraid.engine.pipeline import Decider, Pipeline, Reviewer
 from unbraid.formats import Reading, read
 from unbraid.formats.archive_file import is_archive
 from unbraid.models.base import TASKS
@@ -16,6 +19,8 @@ if TYPE_CHECKING:
     from unbraid.api.analysis import Analysis
     from unbraid.archive.reading import ArchivedRecords
     from unbraid.engine.llm.client import LanguageModel
+
+_LONG_BYTES = 1_000_000
 
 
 def analyze(
@@ -74,7 +79,15 @@ def _records(
     if not llm and (stored := archived(messages, settings)):
         return iter(stored)
     pipeline = settings.load()
-    return pipeline.run(noting_language(messages, pipeline.models), review=reviewer(pipeline, llm))
+    decider = local_decider(pipeline, messages)
+    return pipeline.run(noting_language(messages, pipeline.models), decider, reviewer(pipeline, llm))
+
+
+def local_decider(pipeline: Pipeline, reading: Reading) -> Decider:
+    size = 0
+    with suppress(OSError):  # Reading reports that.
+        size = sum(Path(path).stat().st_size for path in reading.paths)
+    return partial(pipeline.decide_all, is_long=size > _LONG_BYTES)
 
 
 def archived(reading: Reading, settings: AnalysisOptions) -> "ArchivedRecords | None":

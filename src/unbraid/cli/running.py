@@ -19,7 +19,6 @@ from unbraid.core.message import AnalyzedMessage
 if TYPE_CHECKING:
     from unbraid.answers.requests.choosing import Judge
     from unbraid.answers.requests.finding import Question
-    from unbraid.engine.pipeline import Decider
     from unbraid.outputs.saved import SavedRecords
 
 log = logging.getLogger(__name__)
@@ -55,7 +54,7 @@ def analyzed(
     Use it as `with analyzed(inputs, models, output) as records, open_output(output) as file`: the notes
     that let an interrupted run resume are then removed only once the output is in place.
     """
-    from unbraid.api.analyzing import archived, reviewer
+    from unbraid.api.analyzing import archived, local_decider, reviewer
     from unbraid.engine.language import noting_language
     from unbraid.engine.resuming import Journal
     from unbraid.formats.pseudonyms import pseudonymised
@@ -80,7 +79,7 @@ def analyzed(
     settings = settings.pinned_to(pipeline)
 
     with ExitStack() as stack:
-        decider: Decider = pipeline.decide_all
+        decider = local_decider(pipeline, reading)
         if placement.workers or placement.scheduler:
             from unbraid.engine.executors.dask import connected, decide_remotely
             from unbraid.engine.executors.dask_files import ByFile

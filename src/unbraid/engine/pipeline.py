@@ -78,10 +78,14 @@ class Pipeline:
                 decided[id(window)] = self._decisions(window, links.within(span), relations[span])
         return [decided.get(id(window)) or self.decide(window) for window in batch.windows]
 
-    def decide_all(self, windows: Iterable[Window]) -> Iterator[list[Decision]]:
-        """The usual `Decider`, on every core."""
-        spread = map_with_helpers if all(model.needs_processes for model in self.models) else map_on_threads
-        with closing(spread(self.decide_batch, batches(windows, BATCH_MESSAGES))) as results:
+    def decide_all(self, windows: Iterable[Window], *, is_long: bool = False) -> Iterator[list[Decision]]:
+        """The usual `Decider`, on every core. `is_long` says that many windows are expected."""
+        jobs = batches(windows, BATCH_MESSAGES)
+        if all(model.needs_processes for model in self.models):
+            results = map_with_helpers(self.decide_batch, jobs, is_long=is_long)
+        else:
+            results = map_on_threads(self.decide_batch, jobs)
+        with closing(results):
             for decided in results:
                 yield from decided
 

@@ -13,7 +13,7 @@ import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, suppress
-from itertools import count
+from itertools import chain, count, islice
 from pathlib import Path
 from queue import PriorityQueue
 from typing import Any
@@ -32,8 +32,13 @@ _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serv
 log = logging.getLogger(__name__)
 
 
-def map_with_helpers(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:
-    """As `map_on_threads`. `work` must give the same result in any process."""
+def map_with_helpers(
+    work: Callable[[Job], Result], jobs: Iterable[Job], *, is_long: bool = False
+) -> Generator[Result, None, None]:
+    """As `map_on_threads`. `work` must give the same result in any process.
+
+    With `is_long`, helpers start while the first job is still being made.
+    """
     helpers = min(allowed_cores(), MOST_PROCESSES) - 1
     if not helpers or not _can_start_python():
         yield from map_on_threads(work, jobs)
@@ -60,11 +65,13 @@ def map_with_helpers(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Gene
             offer(None)
 
     def starting_helpers(stack: ExitStack) -> Iterator[Job]:
-        for number, job in enumerate(jobs, 1):
-            for _ in range(helpers if number == WORTH_HELPING else 0):
-                with suppress(OSError):
+        remaining = iter(jobs)
+        first = [] if is_long else list(islice(remaining, WORTH_HELPING))
+        if is_long or len(first) == WORTH_HELPING:
+            with suppress(OSError):
+                for _ in range(helpers):
                     stack.callback(_Helper(work, offer).stop)
-            yield job
+        return chain(first, remaining)
 
     offer(None)
     with ExitStack() as stack:
