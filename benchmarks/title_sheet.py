@@ -24,8 +24,12 @@ COMMUNITIES = ("eliza", "nous", "hyperdbg", "array-languages", "pyscript")
 MEETINGS = {"ethereum": 25, "tc39": 10, "optech": 10, "podcasts": 5}
 TITLES = """
 import json, sys, unbraid
-passages = [[unbraid.AnalyzedMessage(**m, thread="") for m in p] for p in json.load(sys.stdin)]
-print(json.dumps([unbraid.Thread("", p).title for p in passages]))
+titles = []
+for messages, start, stop in json.load(sys.stdin):
+    topics = ["before"] * start + ["judged"] * (stop - start) + ["after"] * (len(messages) - stop)
+    records = [unbraid.AnalyzedMessage(**m, thread="", topic=topic) for m, topic in zip(messages, topics)]
+    titles += [topic.title for topic in unbraid.Thread("", records).topics if topic.id == "judged"]
+print(json.dumps(titles))
 """
 
 
@@ -36,30 +40,31 @@ def threads(data, rng):
         for log in (log for channel in load_channels(data, name, "test") for log in channel.stretches()):
             for position, thread in sorted(log.threads.items()):
                 found.setdefault((log.name, thread), []).append(log.messages[position])
-        yield from rng.sample([messages for messages in found.values() if len(messages) > 2], 20)
+        yield from rng.sample([(each, 0, len(each)) for each in found.values() if len(each) > 2], 20)
 
 
 def chapters(data, rng):
+    """Each as its meeting and its place there, since the rest of a meeting bears on a title."""
     for name, count in MEETINGS.items():
         found = []
         for meeting in load_meetings(data, name, "test"):
             turns = {each.seconds: each.turn for each in spoken_sentences(meeting.messages)}
             edges = [*(turns[start] for start in meeting.starts), len(meeting.messages)]
-            found += [meeting.messages[start:stop] for start, stop in pairwise(edges) if start < stop]
+            found += [(meeting.messages, start, stop) for start, stop in pairwise(edges) if start < stop]
         yield from rng.sample(found, count)
 
 
 def write(data, other_python, folder):
     rng, folder = random.Random(0), Path(folder)
-    passages = [*threads(Path(data), rng), *chapters(Path(data), rng)]
+    spans = [*threads(Path(data), rng), *chapters(Path(data), rng)]
     fields = ("text", "speaker", "kind", "single_thread")
-    given = json.dumps([[{name: getattr(m, name) for name in fields} for m in each] for each in passages])
+    given = json.dumps([([{f: getattr(m, f) for f in fields} for m in each], *span) for each, *span in spans])
     ours, theirs = (
         json.loads(subprocess.check_output([python, "-c", TITLES], input=given, text=True))
         for python in (sys.executable, other_python)
     )
     key, sheet = [], []
-    for number, passage in enumerate(passages):
+    for number, passage in enumerate(each[start:stop] for each, start, stop in spans):
         letter, kind = rng.choice("AB"), "chapters" if passage[0].single_thread else "threads"
         key.append([kind, letter])
         # Capitals and full stops would give the source away.

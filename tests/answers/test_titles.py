@@ -53,15 +53,68 @@ def test_title_is_the_central_sentence(lines, expected):
 
 
 @pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (
+            ["My glaze keeps cracking. I use Orton cones, Laguna porcelain, tenmoku and a Skutt kiln."],
+            "My glaze keeps cracking",
+        ),
+        (
+            ["Thanks for the lovely kiln workshop! The wheel pedal sticks at full throttle."],
+            "The wheel pedal sticks at full throttle",
+        ),
+        (
+            ["I spent last week on it, and ran into a problem where the kiln relay welds shut at cone 6"],
+            "The kiln relay welds shut at cone 6",
+        ),
+        (["@Ana Lindqvist the raku tongs are missing"], "The raku tongs are missing"),
+        (["Where is the raku kiln?Is it still outside"], "Where is the raku kiln?"),
+        (["why do I get pinholes", "with my tenmoku"], "Why do I get pinholes with my tenmoku"),
+        (["how do I run https://github.com/ana/kilnlog on a Pi?"], "How do I run kilnlog on a Pi?"),
+        (
+            ["can this get a look? https://github.com/ana/kilnlog/pull/12"],
+            "Can this get a look? (kilnlog PR #12)",
+        ),
+        (["@bo https://github.com/ana/kilnlog/issues/7"], "Link: kilnlog issue #7"),
+        (["[file: firing-schedule.pdf]"], "File: firing-schedule.pdf"),
+        (["[file: IMG_2041.jpg]", "nice"], "(small talk)"),
+        (["how are you all doing today?"], "(small talk)"),
+        (["it doesn't work, I can't get in"], "It doesn't work, I can't get in"),
+    ],
+)
+def test_title_states_the_subject(texts, expected):
+    assert title(said(*(("ann", text) for text in texts))) == expected
+
+
+def test_a_shared_article_is_the_subject_of_the_remarks_on_it():
+    lines = [("ann", "https://example.org/2024/salt-firing-at-home.html"), ("bo", "my landlord would faint")]
+    assert title(said(*lines)) == "Link: salt firing at home (example.org)"
+
+
+@pytest.mark.parametrize(
     ("opening", "expected"),
     [
-        ("Okay, um, everybody sitting?", "Remote control and battery life"),
-        ("Okay, next up, let's talk about the, um, packaging design.", "Packaging design: remote control"),
+        ("Okay, um, everybody sitting?", "Remote control: battery life"),
+        (
+            "Okay, next up, let's talk about the, um, packaging design.",
+            "Packaging design: remote control and battery life",
+        ),
     ],
 )
 def test_speech_is_named_and_not_quoted(opening, expected):
     lines = [opening, *["So the remote control is big.", "Yeah.", "And what of the battery life?"] * 8]
     assert title(Message(line, single_thread=True) for line in lines) == expected
+
+
+def test_a_chapter_is_named_for_what_sets_it_apart():
+    def topic(name, subject, times):
+        lines = [f"The pottery studio could really do with a {subject}, as I see it."]
+        lines = [*lines, "It is a shame about the pottery studio."] * times
+        return [AnalyzedMessage(line, thread="a", topic=name, single_thread=True) for line in lines]
+
+    meeting = Thread("a", topic("a", "pug mill", 6) + topic("b", "slab roller", 60))
+    assert meeting.topics[0].title.startswith("Pug mill")
+    assert title(meeting.topics[0].messages).startswith("Pottery studio")
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 """Threads and topics, as views over analysed messages."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from unbraid.answers.titles import own_title, title
+from unbraid.answers.titles import Background, background, own_title, title
 from unbraid.core.message import AnalyzedMessage
 
 
@@ -23,13 +23,28 @@ class _Passage:
         return f"<{type(self).__name__} {self.id!r}: {self.title!r}, {len(self.messages)} messages>"
 
 
+@dataclass
+class _Meeting:
+    """Shared by its topics, and read only when one of them is asked for its title."""
+
+    messages: list[AnalyzedMessage]
+
+    @cached_property
+    def background(self) -> Background:
+        return background(self.messages)
+
+
+@dataclass(frozen=True, repr=False)
 class Topic(_Passage):
     """A stretch of a thread that keeps to one subject."""
+
+    _meeting: _Meeting | None = field(default=None, compare=False)
 
     @cached_property
     def title(self) -> str:
         """Only the first topic may have the platform's title, since the others have left it."""
-        return title(self.messages) if self.id == self.messages[0].thread else own_title(self.messages)
+        titled = title if self.id == self.messages[0].thread else own_title
+        return titled(self.messages, self._meeting.background if self._meeting else None)
 
 
 class Thread(_Passage):
@@ -46,7 +61,8 @@ class Thread(_Passage):
         for message in self.messages:
             if message.topic is not None:
                 members.setdefault(message.topic, []).append(message)
-        return [Topic(first, messages) for first, messages in members.items()]
+        meeting = _Meeting(self.messages) if len(members) > 1 and self.messages[0].single_thread else None
+        return [Topic(first, messages, meeting) for first, messages in members.items()]
 
 
 def group_threads(messages: Iterable[AnalyzedMessage]) -> list[Thread]:

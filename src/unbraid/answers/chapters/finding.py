@@ -15,7 +15,7 @@ from unbraid.answers.chapters.agenda import align, read_agenda
 from unbraid.answers.chapters.starts import first_sentence
 from unbraid.answers.grouping import finished_threads
 from unbraid.answers.threads import Thread
-from unbraid.answers.titles import title
+from unbraid.answers.titles import background, title
 from unbraid.core import clock
 from unbraid.core.errors import UnbraidError
 from unbraid.core.message import AnalyzedMessage
@@ -110,6 +110,7 @@ def _of_meeting(thread: Thread, sentences: list[SpokenSentence], items: list[str
     times = [round(origin + sentences[at].seconds, 3) for at in starts]
     times.append(origin + last.seconds + max(1.0, last.words * 60 / WORDS_A_MINUTE))
     edges = [0, *(sentences[at].nearest_turn for at in list(starts)[1:]), len(messages)]
+    meeting = background(messages)
     for number, (start, stop) in enumerate(pairwise([*starts, len(sentences)])):
         said = [
             replace(messages[turn], text=" ".join(each.text for each in run))
@@ -120,7 +121,9 @@ def _of_meeting(thread: Thread, sentences: list[SpokenSentence], items: list[str
             channel=thread.channel,
             thread=thread.id,
             id=messages[edges[number]].id,
-            title=items[item] if item is not None else _formality(said, number, len(starts)) or title(said),
+            title=items[item]
+            if item is not None
+            else _formality(said, number, len(starts)) or title(said, meeting),
             start=times[number],
             duration=round(times[number + 1] - times[number], 3),
             estimated=not any(message.time for message in messages),

@@ -2,126 +2,106 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, takewhile
 
-from unbraid.answers.titles.vocabulary import WORD, Vocabulary, specificity
-from unbraid.text.languages.english import stem
-from unbraid.text.languages.english_titles import ADVERB, ARTICLES, JOINERS, NAMES_ITEM, VERBS
+from unbraid.answers.titles.phrases import TOKEN, Phrase, joined, noun_phrases, parts
+from unbraid.answers.titles.vocabulary import VAGUEST, Vocabulary
+from unbraid.text.languages.english_chairing import opening_strength
+from unbraid.text.languages.english_titles import BEFORE_ITEM, HESITATION, NAMES_ITEM
+from unbraid.text.languages.english_vocabulary import root
 
-_LONGEST_NAME = 7
-_LONGEST_PHRASE = 4
-_ROOM = 60
-_ANNOUNCED_WITHIN = 120
-"""Words from the start."""
-_TOKEN = re.compile(rf"{WORD.pattern}|[^\w\s]")
+_ROOM = 72
+_OPENING_WORDS = 160
+_OPENING_SENTENCES = 8
+_HALF_AS_LIKELY = 35
+"""After this many words, a phrase is half as likely to be the item's name."""
+_ANNOUNCED = 2.0
+_NAMED_BY_CHAIR = 1.5
+"""The least that the chair's own name for an item is worth, though nobody repeats it."""
 _NUMBERED = re.compile(r"\b(?:[A-Z]{2,5}[ -]?|(?:[A-Z]\w{1,20} ){1,2}#)\d{3,6}\b")
 """A ticket, a bill or a proposal."""
 _QUOTED = re.compile(r'["“]([^"“”]{15,76})["”]')
-_HESITATION = re.compile(r",? \b(?:u[hm]+|like|you know|kind of|sort of|yeah)\b,?", re.IGNORECASE)
 
 
 def name(sentences: Sequence[str], vocabulary: Vocabulary) -> str:
-    """What the chair called the item, and then the phrase that the discussion kept returning to."""
-    sentences = [_HESITATION.sub("", sentence) for sentence in sentences]
+    """What the item was introduced as, and then the phrases that the discussion kept returning to."""
+    sentences = [HESITATION.sub("", sentence) for sentence in sentences]
     opening = " ".join(sentences[:3])
     if NAMES_ITEM.search(opening) and (read_out := _QUOTED.search(opening)) and read_out[1][0].isupper():
         return read_out[1].rstrip(".,")
-    announced = _announced(sentences, vocabulary)
-    parts = [announced] if announced else []
-    for phrase in _key_phrases(sentences, vocabulary)[:8]:
-        so_far = " ".join(parts)
-        says_enough = sum(weight == 1 for weight in vocabulary.terms(so_far).values()) >= 3
-        if len(parts) == 2 or (says_enough and not _NUMBERED.fullmatch(so_far)):
-            break
-        is_new = not vocabulary.terms(phrase).keys() & vocabulary.terms(so_far).keys()
-        if (
-            is_new
-            and (not parts or " " in phrase or (" " not in so_far and not phrase.islower()))
-            and len(so_far) + len(phrase) <= _ROOM
-        ):
-            parts.append(phrase)
-    return (": " if announced else " and ").join(parts)
+    phrases = [list(noun_phrases(TOKEN.findall(sentence), vocabulary.names)) for sentence in sentences]
+    introduced = max(_introductions(sentences, phrases, vocabulary), default=(0, ""))[1]
+    recurring: list[str] = []
+    ranked = _key_phrases(phrases, vocabulary)[:16]
+    for score, phrase in ranked:
+        so_far = " and ".join([introduced, *recurring])
+        said, own = vocabulary.terms(so_far), vocabulary.terms(phrase)
+        is_new = not own.keys() & said.keys()
+        # A lone common word adds more doubt than meaning.
+        is_clear = not (phrase.isalpha() and phrase.islower()) or (
+            sum(said.values()) <= 1 and 1 in own.values()
+        )
+        if is_new and is_clear and score > 0.3 * ranked[0][0] and len(so_far + phrase) <= _ROOM:
+            recurring.append(phrase)
+            if len(recurring) == 2:
+                break
+    return ": ".join(filter(None, [introduced, " and ".join(recurring)]))
 
 
-def _announced(sentences: Sequence[str], vocabulary: Vocabulary) -> str:
-    best, spoken = (1.1, ""), 0
+def _introductions(
+    sentences: Sequence[str], phrases: Sequence[list[Phrase]], vocabulary: Vocabulary
+) -> Iterator[tuple[float, str]]:
+    """The phrases of the opening, each with how likely it is to be the item's name."""
+    spoken = list(accumulate((sentence.count(" ") + 1 for sentence in sentences), initial=0))
+    # The last words on one item often fall within the next.
+    early = takewhile(lambda at: spoken[at] < _OPENING_WORDS // 2, range(len(sentences)))
+    announcement = next((at for at in early if opening_strength(sentences[at]) >= 2), None)
+    first = announcement or 0
     for at, sentence in enumerate(sentences):
-        # "Anything else on the budget?" names an item at its end, but at its start it names the one before.
-        is_closing = at >= max(len(sentences) - 4, len(sentences) // 2)
-        if spoken < _ANNOUNCED_WITHIN or is_closing:
-            for cue in NAMES_ITEM.finditer(sentence):
-                if ("else" in cue[0]) == is_closing or len(sentences) < 8:
-                    words = _noun_phrase(_TOKEN.findall(sentence[cue.end() :]), vocabulary)
-                    weights = vocabulary.weights(phrase := " ".join(words))
-                    substance = sum(weight * 0.7**rank for rank, weight in enumerate(weights))
-                    substance *= len(weights) > 1 or substance > 1.5
-                    best = max(best, (substance * (0.7 if is_closing else 1 - spoken / 200), phrase))
-        if spoken < _ANNOUNCED_WITHIN and (number := _NUMBERED.search(sentence)):
-            best = max(best, ((1 + sum(vocabulary.weights(number[0]))) * (1 - spoken / 200), number[0]))
-        spoken += sentence.count(" ") + 1
-    return best[1]
+        if spoken[at] - spoken[first] >= _OPENING_WORDS:
+            return
+        standing = 1 / (1 + (spoken[at] - spoken[first]) / _HALF_AS_LIKELY) if at >= first else 0.6
+        tokens = TOKEN.findall(sentence)
+        weights = {0: 1.6} if not at else {}
+        for cue in NAMES_ITEM.finditer(sentence):
+            start = len(TOKEN.findall(sentence[: cue.end()]))
+            while start < len(tokens) and tokens[start].casefold() in BEFORE_ITEM:
+                start += 1
+            # "Anything else on the budget?" names the item before.
+            weights[start] = 0.5 if "else" in cue[0] else _ANNOUNCED * (1.5 if at == announcement else 1)
+        for start, words in [*phrases[at], *joined(tokens, phrases[at])]:
+            phrase = " ".join(words)
+            if worth := _worth(phrase, vocabulary):
+                if at == announcement and start in weights and len(words) > 1:
+                    worth = max(worth, _NAMED_BY_CHAIR)
+                yield standing * weights.get(start, 1) * worth, phrase
+        if number := _NUMBERED.search(sentence):
+            yield standing * _ANNOUNCED * (1 + vocabulary.substance(number[0]) / 2), number[0]
 
 
-def _noun_phrase(tokens: Sequence[str], vocabulary: Vocabulary) -> list[str]:
-    """The words that open `tokens` and name something, with the prepositions between them."""
-    words: list[str] = []
-    for at, token in enumerate(tokens):
-        lower = token.casefold()
-        if _is_naming(token, vocabulary) and not (words and words[-1] == "to" and stem(lower) in VERBS):
-            words.append(token)
-        elif words and lower in JOINERS:
-            words.append(lower)
-        elif words or at > 4 or lower not in ARTICLES | JOINERS | {",", "is", "was", "then", "here"}:
-            break
-    if len(words) > _LONGEST_NAME:
-        del words[
-            max((at for at in range(_LONGEST_NAME + 1) if words[at] in JOINERS), default=_LONGEST_NAME) :
-        ]
-    while words and (words[-1] in JOINERS or stem(words[-1].casefold()) in VERBS):
-        words.pop()
-    return words
-
-
-def _is_naming(token: str, vocabulary: Vocabulary) -> bool:
-    lower = token.casefold()
-    if lower in vocabulary.names or ADVERB.fullmatch(lower) or not token[0].isalnum():
-        return False
-    return token.isdigit() or (specificity(lower) > 0 and stem(lower) not in VERBS and "'" not in lower)
-
-
-def _key_phrases(sentences: Sequence[str], vocabulary: Vocabulary) -> list[str]:
+def _key_phrases(phrases: Sequence[list[Phrase]], vocabulary: Vocabulary) -> list[tuple[float, str]]:
     """The best first: frequent, of several words, written as names, and first heard early."""
-    counts: Counter[tuple[str, ...]] = Counter()
-    spellings: dict[tuple[str, ...], Counter[str]] = {}
-    first: dict[tuple[str, ...], int] = {}
-    for at, sentence in enumerate(sentences):
-        for words in _runs(sentence, vocabulary):
-            key = tuple(stem(word.casefold()) for word in words)
-            counts[key] += 1
-            spellings.setdefault(key, Counter())[" ".join(words)] += 1
-            first.setdefault(key, at)
-
-    def score(key: tuple[str, ...]) -> float:
-        spelling = spellings[key].most_common(1)[0][0]
-        weights = vocabulary.weights(spelling)
-        is_name = not spelling.islower()
-        spread = math.log(0.4 + counts[key]) * (1 if len(key) > 1 else 0.35 + 0.2 * is_name)
-        return spread * sum(weights[:3]) ** 0.7 * (1.3 if first[key] < 8 else 1)
-
-    specific = [key for key in counts if 1 in vocabulary.terms(next(iter(spellings[key]))).values()]
-    specific = [key for key in specific if counts[key] > 1] or specific
-    return [spellings[key].most_common(1)[0][0] for key in sorted(specific, key=score, reverse=True)]
+    spellings: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    early = set()
+    for at, found in enumerate(phrases):
+        for words in (part for phrase in found for part in parts(phrase.words)):
+            key = tuple(root(word.casefold()) for word in words)
+            spellings[key][" ".join(words)] += 1
+            if at < _OPENING_SENTENCES:
+                early.add(key)
+    ranked = []
+    for key, counts in spellings.items():
+        if counts.total() > 1 or key in early:
+            spelling = max(counts, key=counts.__getitem__)
+            spread = math.log(1 + counts.total()) ** 0.5 if len(key) > 1 else 0.8
+            standing = (1.8 if key in early else 1) * (1 if counts.total() > 1 else 0.6)
+            ranked.append((spread * standing * _worth(spelling, vocabulary), spelling))
+    return sorted(ranked, reverse=True)
 
 
-def _runs(sentence: str, vocabulary: Vocabulary) -> Iterator[list[str]]:
-    """Every few naming words in a row that could end a noun phrase."""
-    run: list[str] = []
-    for at, token in enumerate(_TOKEN.findall(sentence)):
-        if not _is_naming(token, vocabulary) or (run and run[-1].casefold() == token.casefold()):
-            run = []
-            continue
-        run.append(token.lower() if not at and token.istitle() else token)
-        if not token.endswith("ed"):
-            starts = range(max(0, len(run) - _LONGEST_PHRASE), len(run))
-            yield from (run[start:] for start in starts if not run[start].isdigit() or len(run[start]) > 3)
+def _worth(phrase: str, vocabulary: Vocabulary) -> float:
+    if max(vocabulary.terms(phrase).values(), default=0) <= VAGUEST:
+        return 0.0
+    return vocabulary.substance(phrase, 0.55) * (1 if phrase.islower() else 1.2)

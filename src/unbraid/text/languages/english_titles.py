@@ -1,157 +1,139 @@
-"""What English titles are made of, and what they leave out."""
+"""How English leads up to a subject, and what a title can leave out."""
 
 import re
 
-from unbraid.text.languages.english import FUNCTION_WORDS, stem
 
-SMALL_TALK = frozenset(
-    """
-    afternoon agree agreed amazing anytime appreciate appreciated awesome aww beautiful bro bruh brother
-    buddy bye cheers congrats congratulations cool correct damn dang dear dude evening exactly excellent fam
-    fine fren frens friend friends gents glad gm gn goodbye goodnight gotcha greetings ha hah haha hahah
-    hahaha happy heh hehe heya hiya hm hmmm howdy huh indeed kek lmao lmfao love luck man mate morning nah
-    neat ngl nice night nope np nvm omg ooh oof oops perfect rip rofl ser sir sup sweet tho ty tysm welcome
-    whoa woah woo wow wtf xd y'all ya yay yea yo yup
-    """.split()  # noqa: SIM905
-)
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
 
-_GLUE = """
-    able above according across afaik against ago ahead along although among anymore anyways apart behind
-    below besides between beyond cause couple cuz down due during earlier enough especially etc except far
-    first five four further fwiw fyi gotta hasn't haven't herself himself however idk iirc imho imo inside
-    isn't itself kinda later least less likely lots mine myself near neither never nobody none nor often
-    onto otherwise ours ourselves outside own per perhaps plus regarding several shall she's shouldn't since
-    somehow sometime sometimes somewhat somewhere soon sorta tbh that'd that'll themselves therefore they'd
-    they'll they've thus till today together tomorrow tonight toward towards under unless until upon ur
-    versus via vs weren't whereas who's whole whom whose within yesterday yours yourself
-"""
-_VERBS = """
-    accept add address allow answer appear apply approach argue ask assume avoid become began begin believe
-    bring brought call came care catch caught chat check choose chose clarify come confirm consider continue
-    cover create deal decide depend describe discuss drop enable end ensure exist expect explain fall feel
-    felt figure find finish follow forget forgot found gave get give given go gone gotten grab handle happen
-    hear heard hit hold hop hope imagine implement include increase introduce involve join jump keep kept
-    kick knew know known lead learn leave left like live look lose lost made make matter mean mention miss
-    move need notice open pass pick play post prefer present propose provide pull push put raise ran reach
-    read realize recall receive remain remember remove require respond return run saw say see seem seen send
-    sent serve set share show sit sound speak spend spent stand start stay stick stop suggest suppose take
-    taken talk tell tend think told took touch try turn understand understood use wait walk want watch went
-    wish wonder work worry wrap write written wrote
-"""
-_VAGUE = """
-    ability actual additional advance advice agenda alternative amount annoying answer apologies approach
-    area attempt attention available aware bad ball basic benefit best better big bigger blame bother break
-    brief broad broke broken build bunch busy careful case certain chance change chat chime choice clear
-    close collect comment common community complete concern concrete confused confusing context conversation
-    couple course crazy curious current cut day dead decent decision deep definite detail difference
-    different difficult direction discussion dumb early easier easy edit effort entire error exact excited
-    exciting expert explicit extra eye face fact fair familiar fancy fast favor favorite feature feedback
-    feeling final first fit fix flag focus folk forever forward free front fuck fucking full fun game
-    general god grateful ground group guy half hand hard head heads heavy hell helpful high higher holy home
-    honest hour huge idea important info information initial insane instance interest interesting issue item
-    job joke key lack large last late latest level life lift line link list load long longer low lower main
-    major meeting mess message method middle mind minor minute mistake moment month name nature necessary
-    new newbie next noob normal note number obvious obviously old opinion opportunity option order original
-    overall overview part particular past path people period person perspective piece ping place plan plenty
-    pointer potential practice previous prior problem process progress project proper proposal purpose
-    question quick random rare ready real reason reasonable recent regard related relevant reminder reply
-    response rest result review rough sad safe scenario screen second sense separate serious shit short side
-    silly similar simple single situation slide slow small smaller smart solution someone's space specific
-    spot standard status step story strange strong struggle stuck stupid success suggestion summary super
-    support surprise system task team term terrible test thing third thought time tiny tip ton tool topic
-    total tough trick tricky trouble true type unsure update useful user usual value version vibe view way
-    week weird wild willing wise word world worse worth wrong year
-"""
-GLUE = FUNCTION_WORDS | SMALL_TALK | frozenset(_GLUE.split())
-"""Words that are no part of a phrase that names something."""
-VERBS = frozenset(map(stem, _VERBS.split()))
-VAGUE = frozenset(map(stem, _VAGUE.split()))
-"""Stems that may be part of a name, but could be said of any subject."""
-ADVERB = re.compile(r"\w+(?<!supp|fami|semb|noma|nopo)(?<!^rep|^ita|^ral)(?<!^ju)ly")
+
 JOINERS = frozenset(("of", "for", "on", "in", "with", "to", "and", "the", "a", "about", "between", "from"))
 ARTICLES = frozenset(
     ("the", "a", "an", "this", "that", "these", "those", "some", "our", "your", "their", "my")
 )
 
-LEAD_IN = re.compile(
-    r"(?:(?:i )?(?:don'?t know|not sure) if this is the right \w+,? but|(?:i )?wanted to ask,"
-    r"|(?:community|devs|chat|friends|fam|y'all|sorry|hey),|with regard to"
-    r"|as far as i (?:can \w+|know),?"
-    r"|it'?s worth noting that|i (?:have |'ve )?been(?= \w+ing\b)|i (?:notice|reali[sz]e) (?:that )?"
-    r"|do (?:you|u) (?:guys |folks |all )?know(?= how| wh)|would love (?:some )?(?:eyes|feedback) on"
-    r"|(?:yeah|yea|yes|yep|no|nope|ok(?:ay)?|oh|ah|hmm+|well|so|and|but|also|btw|anyway|actually|honestly"
-    r"|basically|tbh|imo|fyi|fwiw|lol|haha|wow|damn|man|bros?|guys|folks|team|all|everyone"
-    r"|please|pls|gm|ser|sir)"
-    r"(?:[,.!:]+|(?= (?:i|we|it|is|are|can|do|does|how|what|why|the|any\w*|so|but|if|there)\b))"
-    r"|(?:but|also|btw|anyway|actually|honestly|yeah|tbh|guys|lol|gm|ngl|augh|ugh|fyi)\b"
-    r"|just(?= \w+(?:ed|ing)\b)"
-    r"|(?:i have |i've got |got |just )?(?:a |one |another )?(?:quick |small |general "
-    r"|random )?question(?:[:,-]| about)"
-    r"|(?:i'm |i am |i was |im |just )+(?:wondering|curious)(?: about|,|(?= how| wh)| (?:if"
-    r"|whether)(?= any| some))"
-    r"|i (?:just )?(?:think|guess|believe|mean|feel like|wonder if|noticed|see|found"
-    r"|heard) (?:that )?(?=\w+ \w+ \w)"
-    r"|(?:does |do )?(?:any|some) ?(?:one|body)(?: here)? (?:happen to )?knows?(?= how| wh)"
-    r"|(?:can|could) (?:you|(?:any|some) ?(?:one|body)) (?:please )?(?:tell me|explain"
-    r"|help me(?: understand)?)(?= how| wh)"
-    r"|(?:do you know|any ideas?)(?= how| wh)"
-    r"|(?:it )?(?:seems|looks) like(?= \w+ \w+ \w)|out of curiosity,?|just (?:fyi|a heads up)[:,]?"
-    r"|(?:i'm|i am|im|i've been|we're|we are)(?: currently| just| still)?(?= \w+ing\b))\s*",
-    re.IGNORECASE,
+_I_AM = r"(?:i'?m|i am|i was|(?:i've |i have |i )?been|we're|we are|we've been)"
+_ANYONE = r"(?:any|some) ?(?:one|body)(?: here)?"
+LEAD_IN = _any_of(
+    r"(?:i )?(?:don'?t know|not sure) if this is the right \w+,? but ",
+    r"(?:i )?(?:just )?wanted to (?:ask,|(?:share|say|mention|flag|let you (?:all )?know) that) ",
+    r"(?:community|devs|developers|chat|friends|fam|y'all|sorry|hey), ?",
+    r"(?:with regard to|regarding|to whom it \w+ concern|as far as i (?:can \w+|know)|out of curiosity),? ",
+    r"(?:it'?s worth noting that|i (?:just )?(?:notice|reali[sz]e)d?(?: that)?|the question is,?) ",
+    r"(?:i'?d |i )?(?:would )?love (?:some )?(?:eyes|feedback) on ",
+    r"(?:yeah|yea|yes|yep|no|nope|ok(?:ay)?|oh|ah|hmm+|well|so|and|but|also|btw|anyway|actually|honestly"
+    r"|basically|tbh|imo|fyi|fwiw|lol|haha|wow|damn|man|bros?|guys|folks|team|all|everyone|now|ideally"
+    r"|please|pls|gm|ser|sir|hola)"
+    r"(?:[,.!:]+ ?| (?=(?:i|we|it|is|are|can|do|does|how|what|why|the|any\w*|so|but|if|there)\b))",
+    r"(?:but|also|btw|anyway|actually|honestly|yeah|tbh|guys|lol|gm|ngl|augh|ugh|fyi|right now)\b ?",
+    r"just (?=\w+(?:ed|ing)\b)",
+    r"(?:i have |i've got |got |just )?(?:a |one |another )?(?:\w+ ){0,2}(?:question|noob here|newbie here)"
+    r"(?: ?[:,-]| about| as) ",
+    rf"(?:{_I_AM} )?(?:just )?(?:wondering|curious|thinking)"
+    r"(?: about |, | (?=how|wh|we )| (?:if|whether) (?=any|some))",
+    r"i (?:just )?(?:think|guess|believe|mean|feel like|see|found|heard) (?:that )?(?=\w+ \w+ \w)",
+    rf"(?:(?:does |do )?{_ANYONE}|do (?:you|u)(?: guys| folks| all)?) (?:happen to )?knows? (?=how|wh)",
+    rf"(?:can|could) (?:you|{_ANYONE}) (?:please )?(?:tell me|explain|help me(?: understand)?) (?=how|wh)",
+    r"any ideas? (?=how|wh)",
+    r"(?:(?:it )?(?:seems|looks) like|it seems(?! to)(?: that)?) (?=\w+ \w+ \w)",
+    r"(?:however,?|currently,?|in the meantime,|(?:yo+ )?(?:friends|devs)(?= i | just )|yo+) ",
+    r"which (?=(?:fix|add|improve|make|let|allow)e?s )",
+    r"just (?:fyi|a heads up)[:,]? ",
+    rf"{_I_AM}(?: currently| just| still)? (?=\w+ing\b)",
 )
-PADDING = re.compile(
-    r" \([^()]{0,80}\)| (?:just|really|actually|basically|currently|simply|probably|pretty"
-    r"|quite|very|guys|kinda"
-    r"|a (?:little|bit)|of course|for (?:me|now)|right now|at all|here|somehow|also)\b(?!')",
-    re.IGNORECASE,
+PREAMBLE = _any_of(
+    r"^(?:i|we)(?:'ve| have)?(?: just)? (?=(?:\w+ed|made|built|put|wrote|found|got|ran)\b)",
+    r"^.{0,50}? (?=(?:pr|pull request|patch) (?:to|that|which|for) )",
+    r"^.{0,70}? (?:issue|bug|problem) (?:where|that|in which) ",
+    r"^(?:is it possible|is there (?:a|any) way|what'?s the \w+ way|would you be interested) (?:to|in) ",
+    r"^(?:it )?would be (?:nice|great|good|cool) (?:to|if) ",
+    r"^(?:i|we)(?:'d| would)? (?:like|love|want|need) to ",
+    rf"^(?:has|have|does|did) (?:{_ANYONE}|you)(?: else)? (?:\w+ ){{1,3}}into ",
 )
-"""What a sentence that is too long can do without."""
-SIGN_OFF = re.compile(
-    r"[,.\s]{1,3}(?:lo+l|lmao|haha+|xd|tho|though|btw|tbh|imo|thanks|thx|please|pls|guys|bro"
-    r"|[:;]-?[)(dp])[.!]{0,3}$",
-    re.IGNORECASE,
+"""What a sentence that is too long can begin after."""
+PADDING = _any_of(
+    r" \([^()]{0,120}\)",
+    r" (?:just|really|actually|basically|currently|simply|probably|pretty|quite|very|guys|kinda|entirely"
+    r"|a (?:little|bit)(?! of)|of course|for (?:me|now)|right now|at all|here|somehow|also|maybe|perhaps"
+    r"|(?:over|in|for) the (?:last|past) (?:few |couple of )?\w+|finally|be able to)\b(?![.'-]\w)",
 )
-DEPENDENT = re.compile(
-    r"(?:it|its|it's|that|that's|thats|this (?:is|was|one|looks|seems)|they|they're|those|he"
-    r"|she|e\.g|to|which|because|or|then|if so"
-    r"|otherwise|same|you|you're|your|like|not|no|yes|thanks?|sorry|let me|here's|here is)\b",
-    re.IGNORECASE,
+"""What it can do without."""
+HEADLINE_GAPS = re.compile(r" (?:an?|the)(?= \w)")
+"""And what it loses last, as a headline does."""
+SIGN_OFF = _any_of(
+    r"[,.\s]{1,3}(?:lo+l|lmao|haha+|xd|tho|though|btw|tbh|imo|thanks|thx|please|pls|guys|bro|sigh|/?cc"
+    r"|(?:please |plz |pls )?help(?: please)?(?<!\bto help)(?<!need help)|[:;]-?[)(dp])[.!]{0,3}$"
+)
+DEPENDENT = _any_of(
+    r"(?:it(?! would)|its|it's|that|that's|thats|this (?:is|was|one|looks|seems|can|will)|they|they're|those"
+    r"|he|she|e\.g|to|which|because|or|then|if so|otherwise|same|you|you're|your|like|not(?! sure)|no|yes"
+    r"|mine|however|instead|in (?:this|that) \w+|let me|here's|here is)\b"
 )
 """A sentence that opens so leans on another."""
-STANDS_ALONE = re.compile(
+CONTINUES = _any_of(r"(?:with|for|in|on|to|or|and|of|about|from|when|using)\b")
+"""A short message that opens so ends the sentence of the one before."""
+STANDS_ALONE = _any_of(
     r"(?:i|we|my|our|the|there|how|what|why|where|when|which|who|is|are|can|could|does|do|did"
-    r"|has|have|should|would|any\w*)\b",
-    re.IGNORECASE,
+    r"|has|have|should|would|here|it|any\w*)\b"
 )
 """After a comma, a clause opens so. Anything else is likely to be the rest of a list."""
-WAITING = re.compile(r"(?:if|when|after|since|while|although|even|as|for|in)\b", re.IGNORECASE)
-TROUBLE = re.compile(
-    r"\b(?:errors?|fail\w*|crash\w*|broken|bug|unable|invalid|can't|cannot|(?:not"
-    r"|\w+n'?t) work\w*|how (?:to|do|can)"
-    r"|released?|announc\w+)\b",
-    re.IGNORECASE,
+ASKS = _any_of(
+    r"(?:how|what|why|where|(?:is|are) there|(?:can|could|do|does|should|would) (?:i|we|you|any\w*))\b"
 )
+WAITING = _any_of(r"(?:if|when|after|considering|since|while|although|even|as|for|in)\b")
+STATES_SUBJECT = _any_of(
+    r"\b(?:errors?|fail\w*|crash\w*|broken|bug|unable|invalid|can't|cannot|(?:not|\w+n'?t) work\w*"
+    r"|how (?:to|do|can)|trying to|looking for|working on|struggling|hard time|(?:problems?|keeps?) \w+ing"
+    r"|fix(?:es|ed)?|add(?:s|ed)|built|created|opened an?|released?|announc\w+)\b"
+)
+"""Trouble, a wish or news."""
+COURTESY = _any_of(
+    r"\b(?:thanks?|sorry|apolog\w+|appreciated?|feedback|(?:take|taking|have) a look|(?:for|a|quick) review"
+    r"|(?:right|best) (?:place|channel)|a (?:moment|minute)|bump|let me know|my name is|founder|new here"
+    r"|happy to|what do you think|(?:any ?one|someone) help|(?:i'm|i am) (?:an?|not an?|new)|i know)\b"
+)
+"""The sentence is about the asking or the asker, and not about what is asked."""
 CLAUSE = re.compile(
     r"[,;:] | [-–—]+ | \(| (?=(?:but|because|so|and (?:i|it|we|then)|which|since|while|although|as it) )"
 )
 WEAK_CLAUSE = re.compile(
     r" (?=(?:when|if|that|where|and|or|with|without|for|to|using|in|on|from|by|like|after|as) )"
 )
+POINTS_AT_LINK = _any_of(r"\b(?:this|these|it)\b")
+BEFORE_NAME = _any_of(
+    r"\b(?:at|about|of|in|on|to|with|from|for|out|is|and|see|run|try|use|using|used|tried|read|merged?"
+    r"|install|review|following|like|via|(?:is|does|did|has|can) \w+) $"
+)
+"""A link that follows is part of the sentence."""
 
 CALLS_BY_NAME = re.compile(
-    r"\b(?:[Tt]hanks?(?: you)?,? ([A-Z]\w+)[.,!]|([A-Z]\w+)(?:, (?:do |did |are |can )?you\b"
-    r"| (?:wanted|said|says|mentioned|asked)\b))"
+    r"\b(?:(?:[Tt]hanks?(?: you)?(?: a lot)?,?|[Tt]his is|name is|[Hh]ey,?"
+    r"|(?:comment|question|hear) from) ([A-Z][a-z]+)[.,!]"
+    r"|([A-Z][a-z]+)(?:, (?:do |did |are |can |would |I (?:believe|think) )?you\b|,? (?:on the call|here\?)"
+    r"| (?:and I|wanted|said|says|mentioned|asked|posted|put up|put together)\b))"
 )
-NAMES_ITEM = re.compile(
+NAMES_ITEM = _any_of(
     r"\b(?:next up|up next|last up|first (?:up|off)|(?:next|last|first|final|other"
-    r"|second) (?:agenda )?(?:item|topic|one|thing)"
+    r"|second) (?:agenda |news )?(?:item|topic|one|thing|point)"
     r"|mov(?:e|ing) (?:on|over)(?: to)?|(?:move|turn|turning|shift|switch|go|on|over|us) to"
     r"|(?:get|jump|dive|go) into"
-    r"|(?:talk|talking|chat|questions?|comment) about|discuss(?:ing)?|bring up"
-    r"|go(?:ing)? (?:over|through)|touch on"
-    r"|(?:start|begin) with|(?:updates?|check in|else|report|presentation|thoughts"
-    r"|comments) on|present(?:ing)?(?: on)?"
-    r"|(?:proposal|pr|request) (?:to|for)|(?:we|you|i) (?:also )?(?:have|had)|posted|called|titled)\b",
-    re.IGNORECASE,
+    r"|(?:talk|talked|talking|chat|questions?|comment|ask|asking|remind \w+) about|discuss(?:ing)?|bring up"
+    r"|go(?:ing)? (?:over|through)|touch (?:\w+ ){0,3}on|wanted to cover"
+    r"|(?:start|begin) with|(?:updates?|check in|else|report|presentation|thoughts|progress"
+    r"|comments|follow[ -]?(?:up)?) (?:on|to|for|with)|present(?:ing)?(?: on)?"
+    r"|(?:proposal|pr|request) (?:to|for)|(?:we|you|i) (?:also )?(?:have|had)|posted|called|titled)\b"
 )
 """What follows is likely to be the name of an item."""
+BEFORE_ITEM = ARTICLES | JOINERS | {"is", "was", "then", "here", "so", "today", "quickly", "just", ",", ":"}
+"""What may stand between those words and the name."""
+BEFORE_VERB = frozenset(
+    """
+    i we they he she can could should would will must might don't doesn't didn't can't won't let's we'll i'll
+    gonna wanna please
+    """.split()  # noqa: SIM905
+)
+BEFORE_INFINITIVE = frozenset(
+    ("going", "want", "wanted", "need", "have", "able", "trying", "us", "how", "way")
+)
+"""After one of these and "to", a verb follows too."""
+HESITATION = _any_of(r",? \b(?:u[hm]+|like|you know|i guess|kind of|sort of|yeah)\b,?")
