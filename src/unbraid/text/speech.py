@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from unbraid.core import clock
 from unbraid.core.message import Message
+from unbraid.text.languages.english_chairing import HONORIFICS
 
 WORDS_A_MINUTE = 150
 """The pace that is assumed where a transcript has no times."""
@@ -20,7 +21,8 @@ _SHORTEST_MEETING = 900
 _LONGEST_SENTENCE = 36
 """Words. Live captions may run on for a minute without a full stop."""
 _MOST_SENTENCES = 200
-_SENTENCE = re.compile(r"\S.*?(?:[.?!…؟][\"'”’)]{0,2}(?=\s)|[。？！]|$)", re.MULTILINE)
+_NO_HONORIFIC = "".join(rf"(?<!\b{title}\.)" for title in HONORIFICS)
+_SENTENCE = re.compile(rf"\S.*?(?:[.?!…؟]{_NO_HONORIFIC}[\"'”’)]{{0,2}}(?=\s)|[。？！]|$)", re.MULTILINE)
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{1,2}|[^\W\u3040-\u30ff\u4e00-\u9fff][\w'’-]*")
 
 

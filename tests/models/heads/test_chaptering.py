@@ -7,6 +7,7 @@ from unbraid.core.message import Message
 from unbraid.models.heads.topics.chaptering import FILE, LONGEST, SHORTEST, Chapterer, choose_starts
 from unbraid.models.heads.topics.speech import Speech
 from unbraid.models.loading import SHIPPED, open_folder
+from unbraid.text.languages.english_chairing import opening_strength
 from unbraid.text.speech import is_speech, split_sentences, spoken_sentences
 
 
@@ -33,6 +34,15 @@ def test_any_speech_has_chances(texts):
 @given(st.text(max_size=200) | st.just("a. " * 500))
 def test_sentences_lose_nothing(text):
     assert "".join("".join(split_sentences(text)).split()) == "".join(text.split())
+
+
+def test_an_honorific_ends_no_sentence():
+    assert split_sentences("Over to Dr. Okafor. Thank you.") == ["Over to Dr. Okafor.", "Thank you."]
+
+
+def test_to_move_on_to_a_person_opens_no_item():
+    assert opening_strength("We 'll move on to the budget.") == 3
+    assert opening_strength("We'll move on now to Mrs. Okafor.") == 0
 
 
 def test_turns_that_share_a_stamp_share_the_time_until_the_next():

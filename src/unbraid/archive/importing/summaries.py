@@ -49,7 +49,8 @@ def _refresh_thread(database: Connection, channel: str, id: str, rows: list[Row]
             next((message.permalink for message in thread.messages if message.permalink), None),
         ),
     )
-    changed = {row.record.topic for row in rows if row.position >= since}
+    # A chapter's title depends on the rest of its meeting.
+    changed = {row.record.topic for row in rows if row.position >= since or row.record.single_thread}
     for number, topic in enumerate(thread.topics):
         size = len(topic.messages)
         known = (

@@ -5,6 +5,8 @@ They match the result of `plain`. Stored models depend on `CUES` and their order
 
 import re
 
+from unbraid.text.languages.english import SPLIT_CLITIC
+
 _FILLER = re.compile(r"\b(?:u+[hm]+|e+r+m?|you know|i guess|i think|maybe|just|kind of|sort of|actually)\b")
 _SPOKEN_WORD = re.compile(r"\w+(?:'\w+)?")
 _MARKER = r"(?:okay|ok|alright|all right|right|cool|great|awesome|sweet|good|perfect|yeah|so|and|well|but)"
@@ -19,8 +21,11 @@ _RAISE = (
     r"|touch (?:on|base)|check in|flag|share|give (?:us )?an? (?:\w+ )?(?:update|overview|report|summary))"
 )
 
+_NO_PERSON = r"(?!(?: now)?(?: to)? (?:mr|mrs|ms|dr)\b)"
+"""To move on to a person only passes the floor."""
+
 CUES = {
-    name: re.compile(rf"\b(?:{pattern})\b")
+    name: re.compile(rf"\b(?:{pattern})\b{_NO_PERSON}")
     for name, pattern in {
         "next": (
             rf"(?:next|last|first|1st) up|up next|(?:next|last|final|first) (?:\w+ )?(?:agenda )?"
@@ -91,12 +96,14 @@ CUES = {
     }.items()
 }
 _OPENS = {"next": 3, "move": 3, "turn": 2, "another": 2, "introduce": 1, "silence": 1}
+HONORIFICS = ("Mr", "Mrs", "Ms", "Dr", "Prof", "hon")
+"""The full stop after one ends no sentence."""
 GREETING = re.compile(r"\b(?:hi|hello|good (?:morning|afternoon|evening))\b")
 
 
 def plain(sentence: str) -> str:
     """In lower case, without punctuation, hesitations or a word said twice over."""
-    spoken = " ".join(_SPOKEN_WORD.findall(sentence[:400].lower().replace("’", "'")))
+    spoken = " ".join(_SPOKEN_WORD.findall(SPLIT_CLITIC.sub(r"\1", sentence[:400].lower().replace("’", "'"))))
     words = _FILLER.sub("", spoken).split()
     return " ".join(word for at, word in enumerate(words) if not at or word != words[at - 1])
 

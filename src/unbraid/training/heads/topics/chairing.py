@@ -14,6 +14,7 @@ from unbraid.text.speech import count_words
 
 _LONGEST_ITEM = 1200
 _NAMES = ("Ana", "Ben", "Chen", "Dara", "Eli", "Femi", "Gus", "Hana")
+_MURMURS = ("okay", "yeah", "so", "and", "cool", "alright", "well", "then", "like", "sorry")
 _TRANSITION = {"close": 0.6, "open": 0.85, "hand over": 0.5, "take over": 0.35}
 """How often a chair who marks a new item makes each move."""
 _INTERRUPTIONS = {"other": 350, "close": 1500, "open": 6000, "hand over": 3000, "take over": 6000}
@@ -68,6 +69,17 @@ def filled(phrases: Sequence[str], topic: Sequence[Message], rng: Generator) -> 
     start = rng.integers(len(words))
     item = "the " * (rng.random() < 0.5) + " ".join(words[start : start + rng.integers(1, 4)])
     return phrases[int(rng.integers(len(phrases)))].format(item=item, name=_NAMES[rng.integers(len(_NAMES))])
+
+
+def as_captioned(sentence: str, before: str, after: str, rng: Generator) -> str:
+    """As live captions have it: begun with murmurs, with a word lost, and run into its neighbours."""
+    words = sentence.split()
+    if len(words) > 5 and rng.random() < 0.25:
+        del words[rng.integers(len(words))]
+    murmurs = rng.choice(_MURMURS, rng.integers(3)).tolist()
+    head, tail = (int(rng.integers(1, 14)) * (rng.random() < share) for share in (0.2, 0.45))
+    parts = [*before.split()[::-1][:head][::-1], *murmurs, *words, *after.split()[:tail]]
+    return " ".join(part.rstrip(".?!") for part in parts) + "."
 
 
 def _first_words(turns: Sequence[Message], most: float) -> list[Message]:
