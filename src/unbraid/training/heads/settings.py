@@ -63,11 +63,13 @@ class HeadSettings:
     stac: bool = False
     """Train on STAC too. Its licence forbids commercial use, so no shipped model does."""
 
-    topic_steps: int = 2400
+    topic_steps: int = 1200
+    topic_muon: bool = True
+    """Train the segmenter with Muon, at twice the learning rate and with more weight decay."""
     topics_see_links: bool = True
     pause_weight: float = 0.5
     """The power of a silence, in usual pauses, by which the odds of a new topic after it are multiplied."""
-    chapter_threshold: float = 0.2
+    chapter_threshold: float = 0.22
     """The evidence that a new chapter of a meeting takes."""
 
     request_steps: int = 400
@@ -87,7 +89,6 @@ _LITE = HeadSettings(
     size=80,
     parser_steps=1200,
     relation_steps=900,
-    topic_steps=1600,
     topics_see_links=False,
 )
 DEFAULTS = {
@@ -99,8 +100,14 @@ DEFAULTS = {
 }
 
 
+def _third_edition(recipe: str) -> HeadSettings:
+    return replace(DEFAULTS[recipe], topic_steps=1600 if recipe == "lite" else 2400, topic_muon=False)
+
+
 def _second_edition(recipe: str) -> HeadSettings:
-    settings = replace(DEFAULTS[recipe], start="", community_steps=0, varied_share=0.45, invented_share=0.25)
+    settings = replace(
+        _third_edition(recipe), start="", community_steps=0, varied_share=0.45, invented_share=0.25
+    )
     return replace(settings, teacher="", keep_teachers=True) if recipe == "accurate" else settings
 
 
@@ -120,6 +127,7 @@ def _first_edition(settings: HeadSettings) -> HeadSettings:
 EDITIONS = {
     1: {recipe: _first_edition(_second_edition(recipe)) for recipe in DEFAULTS},
     2: {recipe: _second_edition(recipe) for recipe in DEFAULTS},
-    3: DEFAULTS,
+    3: {recipe: _third_edition(recipe) for recipe in DEFAULTS},
+    4: DEFAULTS,
 }
 """Earlier defaults are kept for the checkpoints that were begun with them."""

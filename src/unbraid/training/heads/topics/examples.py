@@ -1,12 +1,11 @@
 """Conversations with known topic boundaries: annotated ones, and ones made by splicing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 from numpy.random import Generator
-from scipy.ndimage import gaussian_filter1d
 
 from unbraid.core.arrays import Floats
 from unbraid.corpora.labelled import Dialogue
@@ -14,16 +13,11 @@ from unbraid.models.heads.features.chat import Chat, Embed
 from unbraid.text.mentions import NOBODY
 from unbraid.training.heads import variation
 
-_MEETING_STRETCH = 200
-_MEETING_BLUR = 2.5
-
 
 @dataclass(frozen=True)
 class Segmented:
     chat: Chat
     boundaries: list[int]
-    blur: float = 0.0
-    """By how many messages, as a standard deviation, a boundary might as well have been put elsewhere."""
 
     @classmethod
     def of(cls, dialogue: Dialogue, embed: Embed | None, rng: Generator) -> "Segmented":
@@ -32,9 +26,7 @@ class Segmented:
         return cls(Chat.of(dialogue.messages, embed), dialogue.boundaries)
 
     def labels(self) -> Floats:
-        rows = np.arange(len(self.chat))
-        labels = np.isin(rows, self.boundaries).astype(np.float32)
-        return (labels + gaussian_filter1d(labels, self.blur)) / 2 if self.blur else labels
+        return np.isin(np.arange(len(self.chat)), self.boundaries).astype(np.float32)
 
     def passages(self, rng: Generator) -> list[Chat]:
         """Runs of one or two topics. Beside a passage of another dialogue, each counts as one subject."""
@@ -45,13 +37,6 @@ class Segmented:
                 kept.append(edge)
         return [self.chat.take(slice(start, end)) for start, end in pairwise([*kept, edges[-1]])]
 
-    def stretches(self) -> Iterator["Segmented"]:
-        """Overlapping parts of a meeting, as the pipeline would see it."""
-        for start in range(0, max(1, len(self.chat) - _MEETING_STRETCH // 2), _MEETING_STRETCH // 2):
-            end = start + _MEETING_STRETCH
-            boundaries = [boundary - start for boundary in self.boundaries if start < boundary < end]
-            yield Segmented(self.chat.take(slice(start, end)), boundaries, _MEETING_BLUR)
-
 
 def spliced(passages: Sequence[Chat], most: int, rng: Generator) -> Segmented:
     """Unrelated passages end to end, spoken by the same people so that only the words give a join away."""
@@ -60,6 +45,14 @@ def spliced(passages: Sequence[Chat], most: int, rng: Generator) -> Segmented:
     if not chat.has_speaker.any() or rng.random() < 0.3:
         chat = variation.without_speakers(chat)
     return Segmented(chat, np.cumsum([len(passage) for passage in chosen[:-1]], dtype=int).tolist())
+
+
+def run_together(threads: Sequence[Chat], rng: Generator) -> Segmented:
+    """Successive threads of one channel as one, which is what a thread becomes when a start is missed."""
+    first = int(rng.integers(len(threads)))
+    chosen = threads[first : first + int(rng.integers(2, 6))]
+    edges = np.cumsum([len(thread) for thread in chosen[:-1]], dtype=int).tolist()
+    return Segmented(Chat.join(chosen, share_speakers=True), edges)
 
 
 def with_two_speakers(example: Segmented) -> Segmented:

@@ -8,40 +8,45 @@ import numpy as np
 from numpy.random import Generator, default_rng
 from torch import Tensor, nn
 
-from unbraid.corpora import doc2dial, gitter, irc, molweni, qmsum, slack, tiage
+from unbraid.corpora import doc2dial, gitter, invented, irc, slack, tiage
+from unbraid.corpora.communities import COMMUNITIES, load_channels
 from unbraid.corpora.labelled import Dialogue, TangledLog
 from unbraid.metrics.predicting import predict_boundaries
 from unbraid.metrics.segments import score_segments
 from unbraid.models.heads.model import Head, Heads
 from unbraid.models.heads.topics.features import topic_inputs
 from unbraid.training.fitting.loop import fit
+from unbraid.training.fitting.muon import muon_groups
+from unbraid.training.heads.links.examples import LinkedChat
 from unbraid.training.heads.stage import Stage, Trained
 from unbraid.training.heads.topics.chapters import train_chapters
-from unbraid.training.heads.topics.examples import Segmented, spliced, with_two_speakers
+from unbraid.training.heads.topics.examples import Segmented, run_together, spliced, with_two_speakers
 from unbraid.training.networks.batching import Arrays, as_tensors, join
 from unbraid.training.networks.export import export_graph, sample_chat
 from unbraid.training.networks.segmenter import SegmenterNetwork
 
 _BATCH_MESSAGES = 500
 _SPLICES = 2500
+_COMMUNITY = "pyscript"
 
 
 class _Source(NamedTuple):
     share: float
-    """Of the examples. A stretch of a meeting is fifteen times as long as the others."""
+    """Of the examples."""
     strange: float = 0.25
     """How often the vectors' dimensions are shuffled. As on a new subject, only cohesion is left."""
     blanked: float = 0.0
     """The share of vectors withheld, so that a small corpus is not learnt by heart."""
-    weight: float = 1.0
+    noise: float = 0.05
+    """Added to the features, which could tell its messages apart just as well."""
 
 
 _SOURCES = {
-    "tiage": _Source(0.12, blanked=0.25),
-    "doc2dial": _Source(0.49, strange=0.08),
-    "meetings": _Source(0.05, blanked=0.25, weight=4),
-    "spliced dialogues": _Source(0.22),
-    "spliced chat": _Source(0.12),
+    "tiage": _Source(0.14, strange=0.4, blanked=0.5, noise=0.2),
+    "doc2dial": _Source(0.52, strange=0.08),
+    "spliced dialogues": _Source(0.24),
+    "spliced chat": _Source(0.03),
+    "successive threads": _Source(0.07, blanked=0.1),
 }
 
 
@@ -72,8 +77,8 @@ def train_segmenter(stage: Stage) -> Trained:
             name = rng.choice(list(_SOURCES), p=[source.share for source in _SOURCES.values()])
             examples.append(_disguised(pools[name][rng.integers(len(pools[name]))], _SOURCES[name], rng))
         tensors = as_tensors(join(examples), run.device)
-        labels, weights = tensors.pop("labels"), tensors.pop("weights")
-        return nn.functional.binary_cross_entropy_with_logits(network(**tensors), labels, weights)
+        labels = tensors.pop("labels")
+        return nn.functional.binary_cross_entropy_with_logits(network(**tensors), labels)
 
     def head() -> Head:
         chat = sample_chat(settings.encoder)
@@ -92,20 +97,25 @@ def train_segmenter(stage: Stage) -> Trained:
             for name in dev
         }
 
+    schedule = replace(stage.schedule(settings.topic_steps), score_every=settings.topic_steps)
+    if settings.topic_muon:
+        schedule = replace(schedule, learning_rate=2 * settings.learning_rate, weight_decay=0.4)
     fit(
         network,
         loss,
         lambda: -float(np.mean([*scores().values()])),
-        replace(stage.schedule(settings.topic_steps), score_every=settings.topic_steps),
+        schedule,
         run,
         "topics",
+        muon_groups(network) if settings.topic_muon else None,
     )
-    corpora = {"tiage": tiage, "doc2dial": doc2dial, "qmsum": qmsum, "molweni": molweni, "irc": irc}
-    return Trained(head(), scores(), {name: corpus.CREDIT for name, corpus in corpora.items()})
+    corpora = {"tiage": tiage, "doc2dial": doc2dial, "irc": irc, "invented": invented}
+    credits = {name: corpus.CREDIT for name, corpus in corpora.items()}
+    return Trained(head(), scores(), credits | {_COMMUNITY: COMMUNITIES[_COMMUNITY].credit})
 
 
 def _examples(stage: Stage) -> dict[str, list[Segmented]]:
-    rng = default_rng(stage.run.seed)
+    run, rng = stage.run, default_rng(stage.run.seed)
 
     def segmented(dialogues: Sequence[Dialogue]) -> list[Segmented]:
         return [Segmented.of(dialogue, stage.embed, rng) for dialogue in stage.affordable(dialogues)]
@@ -113,20 +123,24 @@ def _examples(stage: Stage) -> dict[str, list[Segmented]]:
     def often_with_speakers(examples: list[Segmented]) -> list[Segmented]:
         return [with_two_speakers(example) if rng.random() < 0.25 else example for example in examples]
 
-    data, splices = stage.run.data, stage.run.affordable(range(_SPLICES))
-    small_talk, advice = segmented(tiage.load(data, "train") * 3), segmented(doc2dial.load(data, "train"))
-    meetings = segmented(qmsum.load(data, "train"))
+    splices = run.affordable(range(_SPLICES))
+    small_talk = segmented(tiage.load(run.data, "train") * 3)
+    advice = segmented(doc2dial.load(run.data, "train"))
     runs = [example.passages(rng) for example in advice + small_talk[: len(small_talk) // 3]]
     # A change of subject usually sounds like an opening, so first passages count double.
-    passages = [passage for run in runs for passage in [run[0], *run] if len(passage) > 1]
-    threads = [example.chat for example in segmented(molweni.load(data, "train")[::4])]
-    threads += [thread.chat.take(slice(40)) for thread in stage.irc_conversations]
+    passages = [passage for each in runs for passage in [each[0], *each] if len(passage) > 1]
+    irc_threads = [thread.chat.take(slice(40)) for thread in stage.irc_conversations]
+    real = [log for channel in load_channels(run.data, _COMMUNITY, "train") for log in channel.stretches()]
+    channels = [
+        [thread.chat.take(slice(40)) for thread in LinkedChat.from_log(log, stage.embed).conversations(3)]
+        for log in run.affordable([*invented.load(run.data, "train"), *real])
+    ]
     return {
         "tiage": often_with_speakers(small_talk),
         "doc2dial": often_with_speakers(advice),
-        "meetings": [stretch for meeting in meetings for stretch in meeting.stretches()],
         "spliced dialogues": often_with_speakers([spliced(passages, 6, rng) for _ in splices]),
-        "spliced chat": [spliced(threads, 3, rng) for _ in splices],
+        "spliced chat": [spliced(irc_threads, 3, rng) for _ in splices[::4]],
+        "successive threads": [run_together(threads, rng) for threads in channels for _ in threads[::2]],
     }
 
 
@@ -145,7 +159,8 @@ def _disguised(example: Arrays, source: _Source, rng: Generator) -> Arrays:
     vectors = vectors * (rng.random((len(vectors), 1)) >= source.blanked)
     if rng.random() < source.strange:
         vectors = vectors[:, rng.permutation(vectors.shape[1])]
-    return {**example, "vectors": vectors, "weights": np.full(len(vectors), source.weight, dtype=np.float32)}
+    gaps = example["gaps"] + source.noise * rng.standard_normal(example["gaps"].shape, np.float32)
+    return {**example, "vectors": vectors, "gaps": gaps}
 
 
 def _threads_end_to_end(logs: Sequence[TangledLog], count: int = 4) -> list[Dialogue]:
