@@ -51,3 +51,4 @@ def test_a_run_resumes_with_the_defaults_that_it_began_with(tmp_path, monkeypatc
     assert (seen[0].teachers, seen[0].muon, seen[0].echoes) == (
         (2, False, False) if is_first else (4, True, True)
     )
+    assert seen[0].topic_muon == (progress is None)

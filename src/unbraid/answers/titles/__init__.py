@@ -8,7 +8,8 @@ from unbraid.answers.titles.fitting import shorten as shorten
 from unbraid.answers.titles.naming import name
 from unbraid.answers.titles.quoting import Quotation, best_quotation, capitalised
 from unbraid.answers.titles.references import Reference, first_reference
-from unbraid.answers.titles.vocabulary import VAGUEST, WORD, Background, Vocabulary, terms
+from unbraid.answers.titles.vocabulary import VAGUEST, WORD, Vocabulary, terms
+from unbraid.answers.titles.vocabulary import Background as Background
 from unbraid.core.message import Message
 from unbraid.text.languages.english_titles import STATES_SUBJECT
 from unbraid.text.prose import prose
