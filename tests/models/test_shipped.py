@@ -44,8 +44,7 @@ def test_the_example_comes_apart_into_its_five_conversations(model):
         ("quillon", 1),
         ("pavo", 7),
     ]
-    # Going by shared words alone, lite takes "wifi" and "cable" in the first for two subjects.
-    assert all(len(thread.topics) == 1 for thread in threads[model == "lite" :])
+    assert all(len(thread.topics) == 1 for thread in threads)
     assert threads[2].messages[1].relation == "question-answer_pair"
 
 

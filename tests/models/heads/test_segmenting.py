@@ -57,6 +57,15 @@ def test_a_silence_divides_a_long_thread_only_where_the_head_says_so(pause_weigh
     assert find_boundaries(lambda _: [scores], chat, [rows, rows[:1]], rows - 1, 1, pause_weight) == expected
 
 
+@pytest.mark.parametrize(
+    ("size", "time", "expected"), [(10, "10:00", set()), (10, None, {5}), (40, "10:00", {5})]
+)
+def test_only_a_short_thread_of_chat_takes_more_evidence_to_divide(size, time, expected):
+    chat, rows = Chat.of([Message("kiln", time=time)] * size, None), np.arange(size)
+    scores = np.where(rows == 5, 1.0, -9)
+    assert find_boundaries(lambda _: [scores], chat, [rows], rows - 1, 1, 0.5, 0.25) == expected
+
+
 def test_a_thread_that_only_drifts_is_still_divided():
     chat, rows = Chat.of([Message("kiln")] * 290, None), np.arange(290)
     scores = np.random.default_rng(0).normal(-9, 1, 290)

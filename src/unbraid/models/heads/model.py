@@ -115,8 +115,8 @@ class Heads(Model):
         settings = self.heads["topics"].settings
         if "chapter_threshold" in settings and len(threads) == 1 and is_speech(window.messages):
             return self._chapterer.openings(Speech.of(window.messages), settings["chapter_threshold"], detail)
-        detail, pause_weight = detail * settings["detail"], settings.get("pause_weight")
-        return find_boundaries(self._segmenter, self._chat(window), threads, parents, detail, pause_weight)
+        priors = detail * settings["detail"], settings.get("pause_weight"), settings.get("short_chat_odds", 1)
+        return find_boundaries(self._segmenter, self._chat(window), threads, parents, *priors)
 
     def _chat(self, window: Window) -> Chat:
         vectors = self.sketch or self.vectors

@@ -30,6 +30,7 @@ class _Labeller(TypedDict):
 class _Segmenter(TypedDict):
     detail: _Factor
     pause_weight: NotRequired[Annotated[float, Meta(ge=0)]]
+    short_chat_odds: NotRequired[_Factor]
     chapter_threshold: NotRequired[_Factor]
 
 

@@ -69,6 +69,8 @@ class HeadSettings:
     topics_see_links: bool = True
     pause_weight: float = 0.5
     """The power of a silence, in usual pauses, by which the odds of a new topic after it are multiplied."""
+    short_chat_odds: float = 0.25
+    """By which the odds of a new topic are multiplied in a short thread of chat."""
     chapter_threshold: float = 0.22
     """The evidence that a new chapter of a meeting takes."""
 

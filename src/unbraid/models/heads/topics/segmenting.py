@@ -32,8 +32,12 @@ def find_boundaries(
     parents: Ints,
     detail: float,
     pause_weight: float | None,
+    short_chat_odds: float = 1.0,
 ) -> set[int]:
-    """A head that has a `pause_weight` also finds more in long threads, and after their silences."""
+    """A head that has a `pause_weight` also finds more in long threads, and after their silences.
+
+    One that learnt from threads run together expects too many breaks in a short one: hence `short_chat_odds`.
+    """
     is_tangled = len(threads) > 1
     threads = [thread for thread in threads if len(thread) >= SHORTEST_DIVISIBLE]
     if not threads:
@@ -42,7 +46,10 @@ def find_boundaries(
     odds = detail * np.exp(np.minimum(graph(topic_inputs(chat, threads, parents))[0], 30))
     if pause_weight is not None:
         odds *= np.concatenate([_prior(chat.seconds[thread], is_tangled, pause_weight) for thread in threads])
-    chances = np.split(odds / (1 + odds), np.cumsum([len(thread) for thread in threads])[:-1])
+    sizes = [len(thread) for thread in threads]
+    if is_tangled or not np.isnan(chat.seconds[0]):
+        odds *= np.repeat(short_chat_odds ** np.interp(sizes, _GROWING_LONG, (1, 0)), sizes)
+    chances = np.split(odds / (1 + odds), np.cumsum(sizes)[:-1])
     choose = choose_boundaries if pause_weight is None else _without_long_topics
     return {int(thread[b]) for thread, p in zip(threads, chances, strict=True) for b in choose(p)}
 

@@ -84,7 +84,8 @@ def train_segmenter(stage: Stage) -> Trained:
         chat = sample_chat(settings.encoder)
         rows = np.arange(len(chat))
         graph, _ = export_graph(network, topic_inputs(chat, [rows], rows - 1))
-        return Head({"detail": 1.0, "pause_weight": settings.pause_weight}, {"topics.onnx": graph})
+        priors = {"pause_weight": settings.pause_weight, "short_chat_odds": settings.short_chat_odds}
+        return Head({"detail": 1.0, **priors}, {"topics.onnx": graph})
 
     def scores() -> dict[str, float]:
         model = (
