@@ -65,12 +65,11 @@ def test_a_model_folder_gives_the_links_that_it_gave(request, model):
         request.getfixturevalue("needs_encoder")
     links = json.loads((STORED / f"{model}.json").read_text())
     records = unbraid.analyze(EXAMPLE, model=STORED / model, tasks="threads").messages
+    parents, confidences = zip(*links, strict=True)
     # Untrained weights leave near ties, which another processor or the encoder's rounding may break.
-    same = [
-        (r.parent, r.confidence) == (p, pytest.approx(c, abs=0.003))
-        for r, (p, c) in zip(records, links, strict=True)
-    ]
-    assert same.count(False) <= (6 if model == "with-encoder" else 2)
+    tolerance, ties = (0.015, 6) if model == "with-encoder" else (0.003, 2)
+    assert [record.confidence for record in records] == pytest.approx(confidences, abs=tolerance)
+    assert sum(record.parent != parent for record, parent in zip(records, parents, strict=True)) <= ties
 
 
 def test_an_interrupted_adaptation_resumes(tmp_path, monkeypatch, caplog):

@@ -5,7 +5,6 @@ import logging
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +12,13 @@ from numpy.random import Generator
 from torch import Tensor
 
 from unbraid.core.errors import InputError, ModelError
-from unbraid.encoders.encoder import load_encoder
-from unbraid.encoders.spec import EncoderSpec
+from unbraid.encoders.recent_vectors import RecentVectors
 from unbraid.models.folder import ModelFolder, check_destination
 from unbraid.models.heads.features.chat import Embed
-from unbraid.models.heads.model import KIND, Head, Heads, read_heads, write_heads
+from unbraid.models.heads.model import KIND, Head, Heads, load, write_heads
 from unbraid.models.loading import open_folder
 from unbraid.models.rules import PreviousOther
-from unbraid.training.adapting.labels import LabelledChannel
+from unbraid.training.adapting.labels import MOST_MESSAGES, LabelledChannel
 from unbraid.training.adapting.migration import add_new_weights
 from unbraid.training.adapting.objective import Example, adaptation_loss
 from unbraid.training.adapting.outcome import Outcome, measure
@@ -79,8 +77,9 @@ def adapt(
             "Export more history with its replies or threads, or give corrected links with --links."
         )
     log.info("Adapting %s on %s links; the latest fifth is held out.", base, f"{links:,}")
-    heads, embed = read_heads(source), _remembering(source.encoder) if source.encoder else None
-    embed = Heads(base, heads, embed).vectors
+    model = load(source, "cpu")
+    heads, vectors = dict(model.heads), model.sketch or model.vectors
+    embed = _remembering(vectors) if vectors else None
     # The count of links tells a checkpoint of this export from one of another.
     run = Run("adapt", output, output, max_steps, seed, overrides={"base": base, "links": str(links)})
     tuned = _tune(heads["threads"], training, choosing or training, embed, run)
@@ -96,11 +95,10 @@ def adapt(
     return replace(adaptation, folder=folder)
 
 
-def _remembering(spec: EncoderSpec) -> Embed:
+def _remembering(embed: Embed) -> Embed:
     """In memory only: the disk cache of training would keep the user's text."""
-    encode = load_encoder(spec).encode
-    vector = cache(lambda text: encode([text])[0])
-    return lambda texts: np.array([vector(text) for text in texts], dtype=np.float32)
+    recent = RecentVectors(embed, size=2 * MOST_MESSAGES)
+    return lambda texts: np.array([*map(recent(texts).get, texts)])
 
 
 def _tune(
