@@ -4,13 +4,14 @@ import sqlite3
 import weakref
 from itertools import islice
 
-_FILTER_SIZE = 2**23
+_FILTER_BYTES = 2**20
 
 
-def scratch_database(owner: object) -> sqlite3.Connection:
+def scratch_database(owner: object, cache_megabytes: int = 32) -> sqlite3.Connection:
     """A database in a nameless temporary file, which goes when its owner does."""
     database = sqlite3.connect("", check_same_thread=False)
-    database.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-32000")
+    database.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF")
+    database.execute(f"PRAGMA cache_size=-{cache_megabytes * 1000}")
     weakref.finalize(owner, database.close)
     return database
 
@@ -23,13 +24,14 @@ class DiskMap:
         self._recent: dict[str, str] = {}
         self._spilled: sqlite3.Connection | None = None
         self._maybe_spilled = bytearray()
-        """A flag for each hash, which spares most new keys a look at the disk."""
+        """A bit for each hash, which spares most new keys a look at the disk."""
 
     def get(self, key: str, default: str | None = None) -> str | None:
         value = self._recent.get(key)
         if value is not None:
             return value
-        if self._spilled is None or not self._maybe_spilled[hash(key) % _FILTER_SIZE]:
+        code = hash(key)
+        if self._spilled is None or not self._maybe_spilled[(code >> 3) % _FILTER_BYTES] >> (code & 7) & 1:
             return default
         row = self._spilled.execute("SELECT value FROM entries WHERE key = ?", (key,)).fetchone()
         return default if row is None else row[0]
@@ -57,14 +59,15 @@ class DiskMap:
 
     def _spill_older_half(self) -> None:
         if self._spilled is None:
-            self._spilled = scratch_database(self)
+            self._spilled = scratch_database(self, cache_megabytes=4)
             self._spilled.execute("CREATE TABLE entries (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID")
-            self._maybe_spilled = bytearray(_FILTER_SIZE)
+            self._maybe_spilled = bytearray(_FILTER_BYTES)
         entries = iter(self._recent.items())
         # Sorted keys visit each page of the index once.
         older = sorted(islice(entries, len(self._recent) // 2))
         for key, _ in older:
-            self._maybe_spilled[hash(key) % _FILTER_SIZE] = 1
+            code = hash(key)
+            self._maybe_spilled[(code >> 3) % _FILTER_BYTES] |= 1 << (code & 7)
         with self._spilled:
             self._spilled.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", older)
         self._recent = dict(entries)
