@@ -12,8 +12,8 @@ from unbraid.formats import Source, read
 from unbraid.formats.identity import Ids, amended, fingerprint
 from unbraid.models.base import TASKS
 
-GUESS_CONTEXT = 64
-"""A provisional answer looks back only as far as a parent can be, which makes it quicker."""
+GUESS_CONTEXT = 48
+"""A provisional answer looks back only as far as nearly all parents are, which makes it quicker."""
 
 
 class Follower:

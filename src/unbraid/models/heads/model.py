@@ -109,9 +109,10 @@ class Heads(Model):
         return label_links(self._labeller, labels, self._chat(window), parents, core)
 
     def segment(self, window: Window, threads: Sequence[Ints], parents: Ints, detail: float) -> set[int]:
-        is_divisible = max(map(len, threads)) >= SHORTEST_DIVISIBLE
-        if not is_divisible and sum(len(message.text) for message in window.messages) < _SHORTEST_MEETING:
-            return set()
+        if not any(len(thread) >= SHORTEST_DIVISIBLE and thread[-1] >= window.start for thread in threads):
+            characters = sum(len(message.text) for message in window.messages)
+            if len(threads) > 1 or characters < _SHORTEST_MEETING:
+                return set()
         settings = self.heads["topics"].settings
         if "chapter_threshold" in settings and len(threads) == 1 and is_speech(window.messages):
             return self._chapterer.openings(Speech.of(window.messages), settings["chapter_threshold"], detail)

@@ -80,5 +80,5 @@ class Linker:
         has_replies = np.bincount(chat.channels, chat.is_reply)[chat.channels] > 0
         powers = 1 / np.where(has_replies, self.temperature, self.unlinked_temperature).astype(np.float32)
         linked = np.flatnonzero(band > 0)
-        band.ravel()[linked] **= powers[linked // band.shape[1]]
+        band.ravel()[linked] **= powers[linked // allowed.shape[1]]
         return band / band.sum(axis=1, keepdims=True)
