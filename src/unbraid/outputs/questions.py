@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
+from unbraid.answers.requests.copies import group_copies
 from unbraid.answers.requests.finding import Question
 from unbraid.answers.titles import shorten
 from unbraid.models.heads.requests.scene import titled_text
@@ -40,7 +41,7 @@ def write_text(questions: Sequence[Question], file: TextIO, statuses: Iterable[s
     for status in statuses:
         if group := [question for question in questions if question.status == status]:
             file.write(f"{HEADINGS[status]}\n\n")
-            file.writelines(_entry(question) + "\n\n" for question in group)
+            file.writelines(_entry(copies) + "\n\n" for copies in _rows(group))
     counts = {status: sum(question.status == status for question in questions) for status in HEADINGS}
     parts = [f"{n:,} {status.replace('-', ' ')}" for status, n in counts.items() if n or status == "open"]
     file.write(
@@ -48,9 +49,18 @@ def write_text(questions: Sequence[Question], file: TextIO, statuses: Iterable[s
     )
 
 
-def _entry(question: Question) -> str:
+def _rows(questions: Sequence[Question]) -> list[list[Question]]:
+    """Copies share a row, unless each has an answer to show."""
+    return [[each] for each in questions] if questions[0].answer else group_copies(questions)
+
+
+def _entry(copies: Sequence[Question]) -> str:
+    question = copies[0]
     message, answer = question.message, question.answer
-    facts = [message.speaker, (message.time or "")[:16].replace("T", " "), message.channel]
+    channels = ", ".join(dict.fromkeys(each.message.channel for each in copies))
+    facts = [message.speaker, (message.time or "")[:16].replace("T", " "), channels]
+    if len(copies) > 1:
+        facts.append(f"posted {len(copies)} times")
     if question.replies and not answer:
         facts.append(f"{question.replies} {'reply' if question.replies == 1 else 'replies'}, no answer")
     if question.status in ("open", "answered"):

@@ -203,3 +203,29 @@ def test_a_request_that_was_posted_twice_waits_once():
     digest = unbraid.make_digest(records, questions=[asked(records, r.id) for r in records], model="lite")
     assert [waiting.request.speaker for waiting in digest.waiting] == ["ann", "bo"]
     assert digest.waiting_count == 2
+
+
+def test_nobody_waits_whose_copy_was_answered_in_another_channel():
+    here = chat(("ann", "how do I rotate the signing keys?", None), channel="a")
+    there = chat(("ann", "how do I rotate the signing keys?", None), ("bo", FIX, 0), channel="b")
+    waiting = [
+        unbraid.make_digest(here + there, model="lite", questions=[asked(here, "0"), copy]).waiting_count
+        for copy in (asked(there, "0"), asked(there, "0", "1"))
+    ]
+    assert waiting == [1, 0]
+
+
+@pytest.mark.parametrize(("thing", "groups"), [("my PR", 0), ("the signing keys", 1)])
+def test_pleas_for_a_review_are_no_recurring_question(thing, groups):
+    records = chat(*[(name, f"could someone please review {thing} for the agent?", None) for name in "abc"])
+    questions = [asked(records, record.id) for record in records]
+    assert len(unbraid.make_digest(records, model="lite", questions=questions).recurring) == groups
+
+
+@pytest.mark.parametrize(("confidence", "state"), [(0.95, "answered"), (0.4, "discussed")])
+def test_an_answer_with_a_doubtful_link_is_not_quoted_as_one(confidence, state):
+    records = chat(
+        ("ann", "how do I rotate the signing keys?", None), ("bo", FIX, 0, {"confidence": confidence})
+    )
+    (talk,) = unbraid.make_digest(records, model="lite", questions=[asked(records, "0", "1")]).conversations
+    assert talk.state == state

@@ -102,6 +102,15 @@ def test_a_large_chat_opens_on_its_overview_and_builds_only_the_rows_in_view(vis
     assert page.locator(".line").count() < 150
 
 
+def test_the_overview_shows_a_cross_posted_question_once(visit, report_of):
+    later = ("zed", "good night", None, {"time": "2025-03-04T23:00:00"})
+    records = chat(("bo", "where is the style guide?", None), later)
+    for channel in "abcdef":
+        records += chat(("ann", "how do I rotate the signing keys?", None), channel=channel)
+    card = visit(report_of(records), "overview").locator(".card", has_text="Open questions")
+    expect(card.locator(".thread")).to_have_count(2)
+
+
 def test_a_long_menu_of_people_is_filled_when_it_is_reached(visit, report_of):
     page = visit(report_of(chat(*[(f"person {n}", "hello", None) for n in range(600)])))
     page.focus("#person")

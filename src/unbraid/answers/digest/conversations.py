@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from unbraid.answers.digest.answers import sure_answer
 from unbraid.answers.digest.content import Conversation, Quote
 from unbraid.answers.requests.bursts import Bursts
 from unbraid.answers.requests.finding import Question
@@ -77,8 +78,8 @@ def _ending(talk: Sequence[AnalyzedMessage], opening: AnalyzedMessage, question:
     if question and question.confirmation:
         return "solved", question.answer or question.confirmation
     if question and len(talk) <= _LONG:
-        if question.answer:
-            return "answered", question.answer
+        if answer := sure_answer(question):
+            return "answered", answer
         if question.status in ("open", "too-recent"):
             return "waiting", None
     return "discussed", _last_word(talk, opening)

@@ -16,6 +16,7 @@ from unbraid.answers.digest.recurring import recurring_questions
 from unbraid.answers.digest.writing import written_by
 from unbraid.answers.requests.bursts import Bursts
 from unbraid.answers.requests.choosing import Judge, choose_heads
+from unbraid.answers.requests.copies import group_copies
 from unbraid.answers.requests.finding import Question, find_questions
 from unbraid.answers.requests.roles import Names, Roles, is_person
 from unbraid.core.errors import UnbraidError
@@ -155,12 +156,14 @@ def _moments(records: Iterable[AnalyzedMessage]) -> dict[tuple[str, str], dateti
 
 
 def _still_waiting(asked: Iterable[Question]) -> list[Question]:
-    """The surest first. What one person posted in several places is one request."""
-    once: dict[tuple[str | None, str], Question] = {}
-    for question in sorted(asked, key=lambda each: -each.confidence):
-        if question.status == "open":
-            once.setdefault((question.message.speaker, question.message.text), question)
-    return list(once.values())
+    """The surest first. What was posted in several places is one request, and an answer in any will do."""
+    waiting = []
+    for copies in group_copies(asked):
+        settled = {each.message.channel for each in copies if each.answer or each.confirmation}
+        unsettled = [each for each in copies if each.status == "open" and settled <= {each.message.channel}]
+        if unsettled:
+            waiting.append(max(unsettled, key=lambda each: each.confidence))
+    return sorted(waiting, key=lambda each: -each.confidence)
 
 
 def _waiting(question: Question, chat: _Timeline, bursts: Bursts) -> Waiting:

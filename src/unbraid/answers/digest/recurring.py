@@ -8,12 +8,14 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
 
+from unbraid.answers.digest.answers import sure_answer
 from unbraid.answers.digest.content import Quote, Recurring
 from unbraid.answers.requests.bursts import Bursts
 from unbraid.answers.requests.finding import Question
 from unbraid.core.arrays import Floats
 from unbraid.models.heads.features.chat import Embed
 from unbraid.text.languages.english import stem
+from unbraid.text.languages.english_requests import ASKS_FOR_REVIEW
 from unbraid.text.prose import content_words
 
 MOST_QUESTIONS = 3000
@@ -22,14 +24,14 @@ _ALIKE_IN_WORDS = 0.4
 _ALIKE_WITH_MEANING = 0.48
 """The least mean likeness within a group."""
 _MEANING_SHARE = 0.65
-_SURE_ANSWER = 0.5
 
 
 def recurring_questions(
     questions: Sequence[Question], is_new: Callable[[Question], bool], bursts: Bursts, embed: Embed | None
 ) -> list[Recurring]:
     """`questions` are in the order asked. The most asked come first."""
-    subjects = [(question, _subject(question)) for question in questions]
+    # Pleas for a review read alike, but each is about another change.
+    subjects = [(q, _subject(q)) for q in questions if not ASKS_FOR_REVIEW.search(q.message.text)]
     subjects = [(question, words) for question, words in subjects if len(set(words)) > 1][-MOST_QUESTIONS:]
     if len(subjects) < 2:
         return []
@@ -94,8 +96,8 @@ def _recurring(
 
 def _merit(question: Question, bursts: Bursts) -> float:
     """An answer is worth passing on if it surely is one, says enough, and helped."""
-    if question.answer is None or question.confidence < _SURE_ANSWER:
+    if (answer := sure_answer(question)) is None:
         return 0.0
-    text = bursts.text(question.answer)
+    text = bursts.text(answer)
     said = min(1 + len(content_words(text)) + 4 * text.count("://"), 10)
     return question.confidence * said * (2 if question.confirmation else 1)

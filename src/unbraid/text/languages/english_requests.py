@@ -89,6 +89,7 @@ SOLVED = _any_of(
     r"\b(?:never ?mind|nvm)\b|^(?:i |ah,? )?(?:just )?(?:solved|fixed|sorted|found) it\b|^solved\b",
     r"^(?:i |ah,? )?(?:just )?(?:figured|worked) it out\b",
 )
+IDLE_QUESTIONS, UNMARKED_REQUESTS = (_PRESENCE, _RHETORICAL), (_UNMARKED_QUESTION, _TROUBLE)
 CUES = (
     _UNMARKED_QUESTION,
     _TROUBLE,
@@ -119,3 +120,9 @@ CUES = (
     _any_of(r"^(?:just )?(?:use|try|run|check|see|add|set|put|install|go|make|change|look|open|ask|turn)\b"),
     _any_of(r"\bright\?", r"\bno\?", r"^(?:so|wait|oh|really|huh)\b"),
 )
+
+ASKS_FOR_REVIEW = re.compile(
+    r"(?i)/(?:pull|merge_requests)/\d"
+    r"|\b(?:my|this|these|a few|some|\d) (?:\S+ ){0,2}(?:prs?|pull requests?)\b"
+)
+"""It is about a change of its writer's own. The heads do not read this one."""

@@ -7,6 +7,7 @@ import { activityChart } from "./activity.js";
 import { threadRow } from "./threads.js";
 
 const THREADS_SHOWN = 5;
+const THREADS_READ = 50;
 const NAMES_SHOWN = 8;
 
 /** @param {Scene} scene @returns {Promise<View<HTMLElement>>} */
@@ -20,7 +21,8 @@ export async function overviewView({ source, summary, filters }) {
 
   /** @param {string} title @param {Listing<Thread>} threads @param {Partial<State>} change @param {string} none */
   async function threadsCard(title, threads, change, none) {
-    const rows = (await threads.slice(0, THREADS_SHOWN)).map((thread) => threadRow(thread, summary));
+    const shown = withoutCopies(await threads.slice(0, THREADS_READ)).slice(0, THREADS_SHOWN);
+    const rows = shown.map((thread) => threadRow(thread, summary));
     const all = link(
       { view: "threads", ...change, ...NO_PLACE },
       "stop",
@@ -57,6 +59,12 @@ export async function overviewView({ source, summary, filters }) {
     rowHeight: 900,
     row: (node) => node,
   };
+}
+
+/** What one person posted in several places is shown once. @param {Thread[]} threads */
+function withoutCopies(threads) {
+  const keys = threads.map(({ speakers, title }) => JSON.stringify([speakers[0], title]));
+  return threads.filter((_, at) => keys.indexOf(keys[at]) === at);
 }
 
 /** @param {string} title @param {HTMLElement | false} more @param {HTMLElement[]} children */
