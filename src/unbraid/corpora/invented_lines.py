@@ -10,7 +10,8 @@ def load() -> dict[str, list[str]]:
 
     `ask` and `again`: a request that opens a conversation, or comes within one. `chat` and `back`: an
     opening, or a question in reply, that is no request. `answer`, and `say`: a reply that is none.
-    `solved`: the asker says so.
+    `solved`: the asker says so. `lead`, `plea` and `aside` are sentences to join: one that asks nothing, one
+    that makes a request of it, and one that does not.
     """
     lines: dict[str, list[str]] = {}
     for line in filter(None, read_lines(Path(__file__).with_suffix(".txt"))):

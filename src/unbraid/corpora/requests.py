@@ -7,10 +7,12 @@ person's fix or useful pointer, right or not.
 The communities' labels are in `communities.py`. `request_labels.tsv` has a line for each stretch of Gitter,
 IRC and the invented chats: the corpus, the log, the first position and the one past the last, and then
 entries such as `12:15,17!20`. That is a request, its answers and its "solved", counted from the first.
+`second_request_labels.tsv` has the same for dev stretches of the communities, labelled again without sight of
+the first labels.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -22,7 +24,9 @@ from unbraid.corpora.communities import load_channels
 from unbraid.corpora.files import WHERE_TO_GET_IT, read_lines
 from unbraid.corpora.labelled import TangledLog
 
+CREDIT = "unbraid's model labels of requests in these chats, and its model-written exchanges and lines, MIT"
 _FILE = Path(__file__).with_name("request_labels.tsv")
+_SECOND_FILE = _FILE.with_name("second_request_labels.tsv")
 _ENTRY = re.compile(r"(\d+)(?::([\d,]+))?(?:!(\d+))?")
 
 
@@ -75,13 +79,28 @@ def load_stretches(data: Path, corpus: str) -> Iterator[RequestLog]:
             continue
         if len(logs[name].messages) < int(stop):
             raise InputError(f"The log {name} of {corpus} is shorter than its labels. {WHERE_TO_GET_IT}")
-        requests = {}
-        for entry in _ENTRY.findall(entries):
-            (at,), answers, solved = (
-                tuple(int(start) + int(n) for n in part.split(",") if n) for part in entry
+        yield _cut(logs[name], int(start), int(stop), _outcomes(entries, int(start)))
+
+
+def labelled_twice(logs: Iterable[RequestLog]) -> Iterator[tuple[RequestLog, dict[int, Outcome]]]:
+    """The parts of the communities' logs that were labelled a second time, with those labels."""
+    second = {row[1]: row[2:] for row in (line.split("\t") for line in read_lines(_SECOND_FILE) if line)}
+    for log in logs:
+        if log.name in second:
+            start, stop, entries = second[log.name]
+            requests = {at: outcome for at, outcome in log.requests.items() if at < int(stop)}
+            yield (
+                replace(log, messages=log.messages[: int(stop)], requests=requests),
+                _outcomes(entries, int(start)),
             )
-            requests[at] = Outcome(answers, solved)
-        yield _cut(logs[name], int(start), int(stop), requests)
+
+
+def _outcomes(entries: str, start: int) -> dict[int, Outcome]:
+    parsed = (
+        [tuple(start + int(n) for n in part.split(",") if n) for part in entry]
+        for entry in _ENTRY.findall(entries)
+    )
+    return {at: Outcome(answers, solved) for (at,), answers, solved in parsed}
 
 
 def _cut(log: TangledLog, start: int, stop: int, requests: dict[int, Outcome]) -> RequestLog:

@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 from functools import partial
 
@@ -9,6 +10,7 @@ import unbraid
 from unbraid.answers.requests.choosing import choose_heads
 from unbraid.cli.main import main
 from unbraid.models.heads.model import Heads
+from unbraid.outputs.questions import write_text
 
 ASK = ("ann", "how do I rotate the signing keys?", None)
 MUCH_LATER = ("zed", "good night", None, {"time": "2025-03-04T23:00:00"})
@@ -132,6 +134,18 @@ def test_a_thread_may_hold_several_requests():
         MUCH_LATER,
     ]
     assert outcomes(*lines) == [("0", "answered", 1), ("2", "open", 0)]
+
+
+def test_a_request_after_a_pause_is_a_new_one():
+    again = ("ann", "and how do I revoke the old keys?", 0, {"time": "2025-03-04T15:00:00"})
+    assert [id for id, *_ in outcomes(ASK, again, MUCH_LATER)] == ["0", "1"]
+
+
+def test_the_text_has_one_row_for_a_request_posted_in_several_places():
+    records = chat(ASK, channel="a") + chat(ASK, MUCH_LATER, channel="b")
+    write_text(find(records), page := io.StringIO(), ["open"])
+    assert page.getvalue().count("signing keys") == 1
+    assert "a, b · posted 2 times" in page.getvalue()
 
 
 def test_an_answer_with_no_link_is_found_in_another_thread():

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from unbraid.answers.requests.roles import is_person
 from unbraid.core.clock import seconds
 from unbraid.core.message import AnalyzedMessage
+from unbraid.models.heads.requests.judging import BURST_MINUTES
 from unbraid.models.heads.requests.scene import titled_text
 
-_LONGEST_PAUSE = 300
+_LONGEST_PAUSE = 60 * BURST_MINUTES
 _MOST_MESSAGES = 4
 """On either side."""
 

@@ -76,6 +76,8 @@ class HeadSettings:
 
     request_steps: int = 400
     """The request heads are trained only where `heads` names `requests`."""
+    reader_steps: int = 900
+    """Of each of the three readers of words that come before them."""
 
 
 _LITE = HeadSettings(

@@ -11,10 +11,12 @@ from unbraid.models.heads.requests.features import (
     RELATIVES,
     TEXT_FEATURES,
 )
+from unbraid.models.heads.requests.reading import READINGS
 from unbraid.models.heads.requests.wording import BUCKETS
 
 _GRAM_SIZE, _MEANING_SIZE, _SIZE, _ACTS = 11, 24, 64, 8
-_GRAM_DROPOUT, _LINEAR_SCALE = 0.5, 3.0
+_CUES = TEXT_FEATURES + 2 * READINGS
+_GRAM_DROPOUT, _LINEAR_SCALE, _READING_SCALE = 0.5, 3.0, 0.4
 _GRAM_SCALE, _MEANING_SCALE = 0.4, 1.5
 """Small, so that what is particular to a community is learnt more slowly than the cues."""
 
@@ -35,13 +37,13 @@ class Asking(nn.Module):
         self.grams = nn.Embedding(BUCKETS, 1 + _GRAM_SIZE, padding_idx=0)
         self.grams.weight.data *= 0.02
         self.meaning = nn.Linear(DIMENSIONS, _MEANING_SIZE) if uses_encoder else None
-        self.read = _layer(_GRAM_SIZE + _MEANING_SIZE * uses_encoder + TEXT_FEATURES)
+        self.read = _layer(_GRAM_SIZE + _MEANING_SIZE * uses_encoder + _CUES)
         self.acts = nn.Linear(_SIZE, _ACTS)
         self.place = _layer(_SIZE + PLACE_FEATURES + RELATIVES * _ACTS)
         self.first = nn.Linear(2 * _SIZE, 1)
         self.compare = _layer(2 * _SIZE + GROUPS + RELATIVES + 1)
         self.second = nn.Linear(_SIZE, 1)
-        self.linear = nn.Linear(TEXT_FEATURES + PLACE_FEATURES + DIMENSIONS * uses_encoder, 1)
+        self.linear = nn.Linear(_CUES + PLACE_FEATURES + DIMENSIONS * uses_encoder, 1)
         nn.init.zeros_(self.linear.weight)
 
     def forward(
@@ -49,12 +51,14 @@ class Asking(nn.Module):
         tokens: Tensor,
         vectors: Tensor,
         cues: Tensor,
+        readings: Tensor,
         places: Tensor,
         relatives: Tensor,
         neighbours: Tensor,
     ) -> tuple[Tensor, Tensor]:
         """Each message's logits (the two that are averaged, then the first round's), and its state."""
         bag = self._bag(tokens)
+        cues = torch.cat([cues, readings * _READING_SCALE, readings.exp()], dim=1)
         read = [bag[:, 1:], cues]
         if self.meaning is not None:
             read.append(self.meaning(vectors * _MEANING_SCALE))

@@ -17,10 +17,11 @@ from unbraid.text.glossing import gloss
 from unbraid.text.mentions import NOBODY, find_mentions
 from unbraid.text.words import CUE_COUNT, LEADING, TRAILING, Words, encoder_text, read_words
 
-FEATURE_VERSION = 3
+FEATURE_VERSION = 4
 """Recorded in each model folder, since weights only fit the features that they were trained on.
 
 Version 2 adds `similarity.py` and version 3 `flow.py` and glosses. A linker reads them if its shape says so.
+Version 4 adds the request heads' reader of words.
 """
 
 Embed = Callable[[Sequence[str]], Floats]

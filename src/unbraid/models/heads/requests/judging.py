@@ -13,14 +13,19 @@ from unbraid.core.message import AnalyzedMessage
 from unbraid.encoders.runtime import Graph
 from unbraid.models.heads.features.chat import Embed
 from unbraid.models.heads.requests.features import LOOKS_AHEAD, REACH, message_inputs, pair_inputs
+from unbraid.models.heads.requests.reading import READING_FILE, Reader
 from unbraid.models.heads.requests.scene import Scene, opens_post
 
 ASKING_FILE, ANSWERING_FILE = "requests.asking.onnx", "requests.answering.onnx"
 CORE = 320
 """How many messages are judged at once."""
+BURST_MINUTES = 5
+"""The longest pause within a thought that its writer spreads over several messages."""
 
 _POST_LOG_ODDS = 2.0
 """Most posts with a title ask for something. No chat with titles may be trained on, so this is not learnt."""
+_IDLE_LOG_ODDS = -2.0
+"""Check-ins and rhetorical questions are too rare in the labels to outweigh their question marks."""
 _NEGLIGIBLE = 0.005
 _REMEMBERED_REQUESTS = 3000
 
@@ -44,14 +49,19 @@ class RequestHeads:
         """A request is open if the probability that nothing closed it is above this."""
         self._asking_bias, self._closing_bias = settings["asking_bias"], settings["closing_bias"]
         self._asking, self._answering = Graph(files[ASKING_FILE]), Graph(files[ANSWERING_FILE])
+        # Heads of feature version 3 have no reader.
+        self._read = Reader(files) if READING_FILE in files else None
 
     def judge(self, messages: Sequence[AnalyzedMessage], core: slice, known: Container[str]) -> list[Verdict]:
         """`known` has the ids of the requests before the core."""
         scene = Scene.of(messages, self.embed)
-        logits, states = self._asking(message_inputs(scene))
+        readings = {"readings": self._read(scene.chat.texts.tolist())} if self._read else {}
+        logits, states = self._asking(message_inputs(scene) | readings)
         is_post = np.array([opens_post(message) for message in messages])
-        chances = expit(logits[:, :2].mean(axis=1) + self._asking_bias + _POST_LOG_ODDS * is_post)
-        chances = one_for_each_turn(scene, chances * (scene.chat.kinds != "bot"))
+        is_idle = np.array([wording.is_idle for wording in scene.wordings])
+        priors = self._asking_bias + _POST_LOG_ODDS * is_post + _IDLE_LOG_ODDS * is_idle
+        chances = expit(logits[:, :2].mean(axis=1) + priors)
+        chances = one_for_each_burst(scene, chances * (scene.chat.kinds != "bot"))
         chances[chances < self.request_threshold] = 0
         chances[: core.start] = [message.id in known for message in messages[: core.start]]
         verdicts = [Verdict(*pair) for pair in zip(messages[core], chances[core].tolist(), strict=True)]
@@ -66,10 +76,13 @@ class RequestHeads:
         return verdicts
 
 
-def one_for_each_turn(scene: Scene, chances: Floats) -> Floats:
-    """Of a request in several lines, or one repeated before anyone replies, the likeliest line stands."""
-    order = np.lexsort((-chances, scene.turns))
-    best = order[np.diff(scene.turns[order], prepend=-1) > 0]
+def one_for_each_burst(scene: Scene, chances: Floats) -> Floats:
+    """Of a request in several lines, the likeliest stands. After a pause, its writer is asking anew."""
+    rows = np.argsort(scene.turns, kind="stable")
+    pauses = np.diff(scene.minutes[rows], prepend=0)
+    bursts = np.cumsum((np.diff(scene.turns[rows], prepend=-1) > 0) | (pauses > BURST_MINUTES))
+    order = np.lexsort((-chances[rows], bursts))
+    best = rows[order[np.diff(bursts[order], prepend=0) > 0]]
     pooled = np.zeros_like(chances)
     pooled[best] = chances[best]
     return pooled

@@ -1,9 +1,9 @@
-"""What the request heads read in one text: cues, and hashed words and pairs of words."""
+"""What the request heads read in one text: its words, cues, and hashed words and pairs of words."""
 
 import re
 import zlib
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +17,10 @@ GRAMS = 96
 ASKS = len(english_requests.CUES)
 """The column of the cue for a question mark."""
 CUES = ASKS + 8
+MOST_WORDS = 62
 
 _FIRST_WORDS, _LAST_WORDS = 28, 14
+_LAST_IN_SEQUENCE = 28
 _KNOWN = {word.replace("'", "") for word in (*english.COMMON.split(), *english.FUNCTION_WORDS)}
 _KNOWN |= english_requests.TELLING_WORDS | {"code", "0", "@"}
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`|\[<-code->\]", re.DOTALL)
@@ -26,6 +28,7 @@ _LINK = re.compile(r"https?://\S+|\[<-(?:link|issue)->\]")
 _QUOTED = re.compile(r"^>.*$", re.MULTILINE)
 _MENTION = re.compile(r"(?<!\w)@\S+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])[.!?]*+(?:\s+|$)|\n")
+_NUMBER = re.compile(r"\d+")
 _TOKEN = re.compile(r"\w+|[?!.,:@]")
 _PLAIN = str.maketrans("’？؟！。", "'??!.")
 
@@ -36,6 +39,8 @@ class Wording(NamedTuple):
     cues: Floats
     asks: bool
     """It has a question mark outside code, links and quotations."""
+    is_idle: bool
+    """Its only questions are check-ins or rhetorical."""
 
 
 @lru_cache(maxsize=4096)
@@ -56,7 +61,27 @@ def read_wording(text: str) -> Wording:
         bool(blocks),
         "@" in text,
     ]
-    return Wording(_grams(text), np.array(cues, dtype=np.float32), bool(questions))
+    return Wording(_grams(text), np.array(cues, dtype=np.float32), bool(questions), _is_idle(sentences))
+
+
+def _is_idle(sentences: list[str]) -> bool:
+    questions = [sentence for sentence in sentences if "?" in sentence.lstrip("?")]
+    rest = "\n".join(sentence for sentence in sentences if "?" not in sentence)
+    return (
+        bool(questions)
+        and all(any(cue.search(each) for cue in english_requests.IDLE_QUESTIONS) for each in questions)
+        and not any(cue.search(rest) for cue in english_requests.UNMARKED_REQUESTS)
+    )
+
+
+@lru_cache(maxsize=4096)
+def word_sequence(text: str) -> tuple[str, ...]:
+    """At most `MOST_WORDS`: a long text asks at its start or at its end."""
+    text = _QUOTED.sub(" quote ", gloss(text).lower().translate(_PLAIN))
+    text = _MENTION.sub(" @ ", _CODE.sub(" code ", _LINK.sub(" url ", text)))
+    words = [word for word, _ in groupby(_words(_NUMBER.sub("0", text)))]
+    del words[MOST_WORDS - _LAST_IN_SEQUENCE : -_LAST_IN_SEQUENCE]
+    return tuple(words)
 
 
 def says_solved(text: str) -> bool:
@@ -82,8 +107,12 @@ def _after_pleasantries(sentence: str) -> str:
     return sentence[start:]
 
 
+def _words(text: str) -> list[str]:
+    return [english_requests.SPELLINGS.get(word, word) for word in _TOKEN.findall(text.replace("'", ""))]
+
+
 def _grams(text: str) -> Ints:
-    words = [english_requests.SPELLINGS.get(word, word) for word in _TOKEN.findall(text.replace("'", ""))]
+    words = _words(text)
     if len(words) > _FIRST_WORDS + _LAST_WORDS:
         words = words[:_FIRST_WORDS] + words[-_LAST_WORDS:]
     # A rare word counts alone, and is a blank in a pair: "how do _" holds in every community.

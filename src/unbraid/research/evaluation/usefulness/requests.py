@@ -1,10 +1,10 @@
 """Requests, the open ones and their answers, against model labels of community chat."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from unbraid.corpora.communities import ENGLISH_COMMUNITIES
-from unbraid.corpora.requests import RequestLog, load_community
+from unbraid.corpora.requests import RequestLog, labelled_twice, load_community
 from unbraid.engine.pipeline import Pipeline
 from unbraid.metrics.predicting import with_cached_vectors
 from unbraid.metrics.requests import Found, Listing, judge_rows, predict_requests, score_requests
@@ -55,7 +55,29 @@ def evaluate(request: Request) -> list[Table]:
         Table("any-line", "Any line of the burst", COLUMNS, rows(True), [lenient]),
         Table("communities", f"By community, {name}", COLUMNS, parts),
         _calibration(name, logs, first),
+        *_agreement(logs, listed),
     ]
+
+
+def _agreement(logs: Sequence[RequestLog], listed: Mapping[str, Sequence[Listing]]) -> list[Table]:
+    """What a second labelling scores against the first is about the most that the labels can show."""
+    if not (twice := list(labelled_twice(logs))):
+        return []
+    parts, numbers = [part for part, _ in twice], {log.name: number for number, log in enumerate(logs)}
+    rows = []
+    for name, listings in listed.items():
+        cut = [
+            {at: found for at, found in listings[numbers[part.name]].items() if at < len(part.messages)}
+            for part in parts
+        ]
+        rows.append(Row(name, score_requests(parts, cut)))
+    second = [
+        {at: Found(each.is_open, min(each.answers, default=None)) for at, each in labels.items()}
+        for _, labels in twice
+    ]
+    rows.append(Row("second labelling", score_requests(parts, second), "group"))
+    note = f"{sum(len(part.messages) - part.first for part in parts):,} messages, model-labelled twice."
+    return [Table("agreement", "Beside a second labelling", COLUMNS, rows, [note])]
 
 
 def _listings(model: Model, logs: Sequence[RequestLog]) -> list[Listing]:

@@ -16,6 +16,7 @@ from unbraid.models.base import Model
 from unbraid.models.heads.features.chat import Embed
 from unbraid.models.heads.requests.features import LOOKS_AHEAD, REACH, message_inputs, pair_inputs
 from unbraid.models.heads.requests.scene import Scene
+from unbraid.training.heads.requests.readers import Read
 from unbraid.training.networks.batching import Arrays
 
 IGNORED = -1
@@ -30,7 +31,9 @@ def linked(messages: Sequence[Message], linker: Model) -> list[AnalyzedMessage]:
 
 def linkings(log: RequestLog, own: Model, other: Model) -> list[list[AnalyzedMessage]]:
     """By the model's own linker, also with mistakes; by another, without native links; and as a forum."""
-    found = [linked(log.messages, own), linked(without_native_links(log.messages), other)]
+    found = [linked(log.messages, own)]
+    if own is not other or any(message.reply_to for message in log.messages):
+        found.append(linked(without_native_links(log.messages), other))
     found.append(_with_mistakes(found[0], np.random.default_rng(len(log.messages))))
     return [*found, _in_native_threads(log)] if log.parents else found
 
@@ -65,7 +68,9 @@ def _in_native_threads(log: RequestLog) -> list[AnalyzedMessage]:
     return records
 
 
-def examples(log: RequestLog, records: Sequence[AnalyzedMessage], embed: Embed | None) -> Iterator[Arrays]:
+def examples(
+    log: RequestLog, records: Sequence[AnalyzedMessage], embed: Embed | None, read: Read
+) -> Iterator[Arrays]:
     """Stretches with their context. Each request in the core comes with every message that could respond."""
     records = [record for record in records if record.kind not in ("system", "deleted")]
     first = sum(int(record.id) < log.first for record in records)
@@ -83,6 +88,7 @@ def examples(log: RequestLog, records: Sequence[AnalyzedMessage], embed: Embed |
         is_open = [at in log.requests and log.requests[at].is_open for at in positions]
         yield {
             **message_inputs(scene),
+            "readings": read(scene.chat.texts.tolist()),
             **pairs,
             "is_request": np.where(in_core, is_request, IGNORED),
             "is_open": np.array(is_open),

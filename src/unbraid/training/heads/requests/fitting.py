@@ -15,7 +15,7 @@ from unbraid.training.networks.batching import Arrays, as_tensors, join
 from unbraid.training.networks.requests import RequestNetwork
 
 _BATCH = 4
-_ASKING_INPUTS = ("tokens", "vectors", "cues", "places", "relatives", "neighbours")
+_ASKING_INPUTS = ("tokens", "vectors", "cues", "readings", "places", "relatives", "neighbours")
 _BIASES = [tenths / 10 for tenths in range(-15, 16)]
 _binary_loss = nn.functional.binary_cross_entropy_with_logits
 
@@ -41,7 +41,7 @@ def fit_network(
         reword(batch, rng)
         return _loss(network, as_tensors(batch, run.device))
 
-    fit(network, loss, lambda: -_loss(network, dev_batch).item(), schedule, run, "requests")
+    fit(network, loss, lambda: -_loss(network, dev_batch).item(), schedule, run, "requests-heads")
 
 
 def predict(network: RequestNetwork, batch: Batch) -> tuple[Tensor, Tensor]:

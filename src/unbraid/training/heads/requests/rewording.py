@@ -4,6 +4,8 @@ English labels are scarce. This shows the heads more ways to ask, each in many p
 to the chat in other languages.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.random import Generator
 
@@ -12,20 +14,44 @@ from unbraid.corpora import invented_lines
 from unbraid.models.heads.features.chat import Embed
 from unbraid.models.heads.requests.features import ASKS_CUE, STARTS_PLACE, message_inputs
 from unbraid.models.heads.requests.scene import Scene
+from unbraid.training.heads.requests.readers import Line, Read
 from unbraid.training.networks.batching import Arrays
 
-_WORDING = ("tokens", "vectors", "cues")
+_WORDING = ("tokens", "vectors", "cues", "readings")
 _SHARES = {"ask": 0.3, "again": 0.3, "chat": 0.3, "back": 0.3, "say": 0.06, "answer": 0.12, "solved": 0.3}
+_ACTS = {"ask": "request", "again": "request", "answer": "answer", "solved": "solved"}
+_JOINED = {
+    "ask": ("lead plea", "lead lead plea", "lead ask", "lead plea lead"),
+    "chat": ("lead", "lead aside", "lead lead", "lead lead aside"),
+}
+_OF_EACH_SHAPE = 100
+_GREETINGS = ("", "", "", "Hi all,", "@sam", "Hey @sam,")
+
+
+def role_lines() -> dict[str, list[str]]:
+    """With longer ones joined from sentences, so that the same opening is seen to ask and not to."""
+    lines, rng = invented_lines.load(), np.random.default_rng(0)
+    for role, shapes in _JOINED.items():
+        lines[role] = lines[role] + [
+            " ".join([rng.choice(_GREETINGS), *(rng.choice(lines[part]) for part in shape.split())]).strip()
+            for shape in shapes
+            for _ in range(_OF_EACH_SHAPE)
+        ]
+    return {role: lines[role] for role in _SHARES}
+
+
+def reworded_lines() -> Iterator[Line]:
+    for role, texts in role_lines().items():
+        for text in texts:
+            yield Line(text, _ACTS.get(role, "other"), 1.5)
 
 
 class Rewording:
-    def __init__(self, embed: Embed | None) -> None:
-        self._lines = {
-            role: message_inputs(
-                Scene.of([AnalyzedMessage(text, speaker_id="0", thread="") for text in texts], embed)
-            )
-            for role, texts in invented_lines.load().items()
-        }
+    def __init__(self, embed: Embed | None, read: Read) -> None:
+        self._lines = {}
+        for role, texts in role_lines().items():
+            scene = Scene.of([AnalyzedMessage(text, speaker_id="0", thread="") for text in texts], embed)
+            self._lines[role] = message_inputs(scene) | {"readings": read(texts)}
 
     def __call__(self, batch: dict[str, np.ndarray], rng: Generator) -> None:
         for role, has_role in _roles(batch).items():
