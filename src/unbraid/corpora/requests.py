@@ -83,7 +83,7 @@ def load_stretches(data: Path, corpus: str) -> Iterator[RequestLog]:
 
 
 def labelled_twice(logs: Iterable[RequestLog]) -> Iterator[tuple[RequestLog, dict[int, Outcome]]]:
-    """The parts of the communities' logs that were labelled a second time, with those labels."""
+    """The parts of the communities' dev logs that were labelled a second time, with those labels."""
     second = {row[1]: row[2:] for row in (line.split("\t") for line in read_lines(_SECOND_FILE) if line)}
     for log in logs:
         if log.name in second:

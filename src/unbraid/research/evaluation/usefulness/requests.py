@@ -55,14 +55,13 @@ def evaluate(request: Request) -> list[Table]:
         Table("any-line", "Any line of the burst", COLUMNS, rows(True), [lenient]),
         Table("communities", f"By community, {name}", COLUMNS, parts),
         _calibration(name, logs, first),
-        *_agreement(logs, listed),
+        *([_agreement(logs, listed)] if request.split == "dev" else []),
     ]
 
 
-def _agreement(logs: Sequence[RequestLog], listed: Mapping[str, Sequence[Listing]]) -> list[Table]:
+def _agreement(logs: Sequence[RequestLog], listed: Mapping[str, Sequence[Listing]]) -> Table:
     """What a second labelling scores against the first is about the most that the labels can show."""
-    if not (twice := list(labelled_twice(logs))):
-        return []
+    twice = list(labelled_twice(logs))
     parts, numbers = [part for part, _ in twice], {log.name: number for number, log in enumerate(logs)}
     rows = []
     for name, listings in listed.items():
@@ -77,7 +76,7 @@ def _agreement(logs: Sequence[RequestLog], listed: Mapping[str, Sequence[Listing
     ]
     rows.append(Row("second labelling", score_requests(parts, second), "group"))
     note = f"{sum(len(part.messages) - part.first for part in parts):,} messages, model-labelled twice."
-    return [Table("agreement", "Beside a second labelling", COLUMNS, rows, [note])]
+    return Table("agreement", "Beside a second labelling", COLUMNS, rows, [note])
 
 
 def _listings(model: Model, logs: Sequence[RequestLog]) -> list[Listing]:
