@@ -9,6 +9,7 @@ from typer import Argument, Option
 from unbraid.cli.options import Device
 from unbraid.cli.research.evaluate import Data, Json
 from unbraid.cli.research.study import show
+from unbraid.cli.research.train import Overrides, parse_overrides
 from unbraid.core.errors import require_extra
 from unbraid.research.papers.mutual.settings import MutualSettings
 from unbraid.training.fitting.run import Run
@@ -36,14 +37,14 @@ class Runs:
     max_steps: MaxSteps = None
     device: Device = "cpu"
 
-    def experiments(self) -> "Experiments":
+    def experiments(self, corpora: list[str] | None = None) -> "Experiments":
         _require_training()
         from unbraid.research.papers.mutual.study.decodings import open_trained
         from unbraid.research.papers.mutual.study.experiments import Experiments
         from unbraid.research.papers.mutual.study.scoring import Benchmarks
 
         run = Run("mutual", self.data, self.output, self.max_steps, _FIRST_SEED, self.device)
-        return Experiments(open_trained(self.model), Benchmarks(self.data, self.split), run)
+        return Experiments(open_trained(self.model), Benchmarks(self.data, self.split, corpora), run)
 
 
 def table(runs: Runs, seeds: Seeds = 3, json: Json = False) -> None:
@@ -63,14 +64,19 @@ def controls(
             help="Only this row: as-trained, topic-target, rhetoric-target or detached-guides. May repeat.",
         ),
     ] = None,
+    corpus: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Score only this corpus. May repeat.")
+    ] = None,
     seeds: Seeds = 1,
+    overrides: Overrides = None,
     json: Json = False,
 ) -> None:
     """Test whether mutual learning helps, against the same network untrained."""
-    experiments = runs.experiments()
+    experiments = runs.experiments(corpus)
     from unbraid.research.papers.mutual.study.controls import VARIANTS, controls
 
-    show(controls(experiments, row or list(VARIANTS), range(_FIRST_SEED, _FIRST_SEED + seeds)), json)
+    chosen = range(_FIRST_SEED, _FIRST_SEED + seeds)
+    show(controls(experiments, row or list(VARIANTS), chosen, parse_overrides(overrides)), json)
 
 
 def oracles(runs: Runs, json: Json = False) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import safetensors.torch
+import torch
 import transformers
 from tokenizers import Tokenizer
 from torch import nn
@@ -97,6 +98,13 @@ def freeze_lower_layers(network: Any, count: int) -> None:
         if "embed" in name:
             weight.requires_grad_(False)
     layers[:count].requires_grad_(False)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Emulated bfloat16 is several times slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 def encoder_files(encoder: Pretrained, prefix: str = "encoder") -> dict[str, bytes]:

@@ -7,7 +7,7 @@ import transformers
 
 from unbraid.core.errors import ModelError
 from unbraid.research.papers.encoders import Pretrained, load_pretrained
-from unbraid.research.papers.mutual.dialogues import texts_of
+from unbraid.research.papers.mutual.dialogues import batches_of_one_length, texts_of
 from unbraid.research.papers.mutual.dialstart import coherence_loss, dialstart_loss, pretrain
 from unbraid.research.papers.mutual.graph import GraphLayer
 from unbraid.research.papers.mutual.network import Matrices, MutualNetwork, TopicMixing, alignment_loss
@@ -136,6 +136,43 @@ def test_self_supervised_training_lowers_its_loss(network, run, objective):
     settings = replace(network.settings, pretraining_steps=36, pretraining_batch=6, pretraining_rate=1e-2)
     losses = pretrain(network.topic, mutual_dialogues(run, settings), settings, run, objective).losses
     assert np.mean(losses[-10:]) < 0.9 * np.mean(losses[:6])
+
+
+def test_a_batch_has_the_matrices_and_the_mean_loss_of_its_dialogues(network):
+    dialogues = [TEXTS[:4], TEXTS[1:], TEXTS[:0:-1]]
+    together, alone = network.batched(dialogues), [network(texts) for texts in dialogues]
+    for found, expected in zip(together, zip(*alone, strict=True), strict=True):
+        torch.testing.assert_close(found, torch.stack(expected), atol=1e-3, rtol=0)
+    losses = torch.stack([alignment_loss(each, network.settings) for each in alone])
+    torch.testing.assert_close(alignment_loss(together, network.settings), losses.mean(), atol=1e-3, rtol=0)
+
+
+def test_batches_hold_each_dialogue_once_and_keep_the_order():
+    dialogues = ["aa", "bbb", "cc", "dd", "eee", "f"]
+    assert batches_of_one_length(dialogues, 2) == [["aa", "cc"], ["bbb", "eee"], ["dd"], ["f"]]
+    assert batches_of_one_length(dialogues, 1) == [[each] for each in dialogues]
+
+
+def test_kept_states_change_no_matrix(run):
+    network = MutualNetwork.pretrained(run.settings(MutualSettings(frozen_layers=1)))
+    expected = network(TEXTS)
+    network.keep_lower_states()
+    network.rhetoric.read_ahead([TEXTS[:2], TEXTS, TEXTS * 2])
+    for frozen in (False, True):
+        network.topic.coherence.freeze_states(frozen)
+        network(TEXTS[1:3])
+        torch.testing.assert_close(network(TEXTS), expected, atol=1e-3, rtol=0)
+
+
+def test_the_graph_layer_averages_its_heads_sums_over_neighbours():
+    layer, states, guide = GraphLayer(4, 3, 0.0), torch.randn(5, 4), torch.rand(5, 5)
+    heads = []
+    for features, scoring in zip(layer.projection(states).split(4, dim=1), layer.scoring, strict=True):
+        scores = features @ scoring
+        heads.append(
+            (torch.nn.functional.leaky_relu(scores + scores.T, 0.2) + guide).softmax(dim=1) @ features
+        )
+    torch.testing.assert_close(layer(states, guide), torch.nn.functional.elu(sum(heads) / 3 + states))
 
 
 def test_freezing_every_layer_is_refused(run):

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from unbraid.cli.main import build_app
-from unbraid.core.errors import InputError
+from unbraid.core.errors import InputError, UnbraidError
 from unbraid.core.message import Message
 from unbraid.corpora.labelled import Arc, Dialogue
 from unbraid.metrics.discourse import score_arcs
@@ -104,6 +104,15 @@ def test_the_controls_report_each_change_from_the_untrained_network(trained, dat
     after, before = (found["controls"][f"{row}, fused"] for row in ("topic-target", "untrained"))
     for key in ("stac_link_f1", "tiage_pk"):
         assert found["gains"]["topic-target, fused"][key] == pytest.approx(after[key] - before[key])
+
+
+def test_the_controls_keep_runs_with_other_settings_apart(trained, data, tmp_path):
+    command = ("mutual-controls", "--model", trained.path, "--data", data, "-o", tmp_path, "--corpus=stac")
+    still = tables(*command, "--row=as-trained", "--set=learning_rate=0")["gains"]["as-trained, fused"]
+    assert still == {"stac_link_f1": 0, "stac_link_f1_low": 0, "stac_link_f1_high": 0}
+    assert not (tmp_path / "as-trained.42.test.json").exists()
+    with pytest.raises(UnbraidError, match="can change only"):
+        tables(*command, "--set=graph_heads=4")
 
 
 def test_a_models_own_training_is_not_repeated_but_would_give_the_same(trained, data, tmp_path, monkeypatch):

@@ -117,15 +117,15 @@ def test_one_half_of_the_syn_lstm_reads_each_way():
 
 
 def test_the_classifier_compares_each_pair_with_the_messages_own():
-    classifier = SiameseClassifier(1, 1, 0.0)
-    classifier.score = torch.nn.Identity()
-    assert classifier(torch.tensor([[[2.0], [5.0]]])).tolist() == [[[2, 2, 4, 0], [2, 5, 10, -3]]]
+    classifier = SiameseClassifier(1, 8, 0.0)
+    expected = classifier.score(torch.tensor([[[2.0, 2, 4, 0], [2, 5, 10, -3]]])).squeeze(-1)
+    assert torch.allclose(classifier(torch.tensor([[[2.0], [5.0]]])), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("pooling", ["cls", "max"])
 def test_pair_vectors_equal_the_plain_encoders(tiny_bert, pooling, monkeypatch):
-    monkeypatch.setitem(pair_encoder._BUCKET_TOKENS, "cpu", 120)
     plain, expected = load_pretrained(tiny_bert), []
+    monkeypatch.setattr(pair_encoder, "_CPU_BUCKET_VALUES", 120 * plain.network.config.hidden_size)
     for weight in plain.network.parameters():  # The biases start at zero, which would hide their misuse.
         torch.nn.init.normal_(weight, std=0.3)
     network, chat = build(tiny_bert, deepcopy(plain), pooling=pooling, tokens=100)

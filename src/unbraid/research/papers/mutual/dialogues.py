@@ -39,6 +39,18 @@ def texts_of(messages: Sequence[Message]) -> list[str]:
     return [message.text for message in messages]
 
 
+def batches_of_one_length(dialogues: Sequence[list[Message]], size: int) -> list[list[list[Message]]]:
+    """Each dialogue joins the latest batch of its length, or starts another if that has `size`."""
+    batches: list[list[list[Message]]] = []
+    latest: dict[int, list[list[Message]]] = {}
+    for dialogue in dialogues:
+        if len(dialogue) not in latest or len(latest[len(dialogue)]) == size:
+            latest[len(dialogue)] = []
+            batches.append(latest[len(dialogue)])
+        latest[len(dialogue)].append(dialogue)
+    return batches
+
+
 def embed_privately(texts: Sequence[str]) -> Floats:
     return load_encoder().encode(texts)
 

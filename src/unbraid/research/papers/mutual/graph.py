@@ -11,7 +11,7 @@ class GraphAttention(nn.Module):
         self.layers = nn.ModuleList(GraphLayer(width, heads, dropout) for _ in range(layers))
 
     def forward(self, states: Tensor, guide: Tensor) -> Tensor:
-        """New (..., n, width) states, given the (n, n) rhetorical matrix."""
+        """New (..., n, width) states, given the (..., n, n) rhetorical matrix."""
         for layer in self.layers:
             states = layer(states, guide)
         return states
@@ -33,11 +33,11 @@ class GraphLayer(nn.Module):
 
     def forward(self, states: Tensor, guide: Tensor) -> Tensor:
         projected = self.projection(self.dropout(states))  # Equation 7.
-        features = projected.unflatten(-1, (len(self.scoring), -1)).transpose(
-            -2, -3
-        )  # (..., heads, n, width)
-        scores = features @ self.scoring  # Equation 8.
-        attention = (leaky_relu(scores + scores.mT, 0.2) + guide).softmax(dim=-1)  # Equations 9 and 10.
-        # Equation 11 as printed multiplies each node by 1. This is the usual sum over its neighbours.
-        gathered = self.dropout(attention) @ features
-        return elu(gathered.mean(dim=-3) + states + self.bias)
+        features = projected.unflatten(-1, (len(self.scoring), -1))  # (..., n, heads, width)
+        scores = (features * self.scoring[..., 0].to(features.dtype)).sum(dim=-1).mT[..., None]  # Equation 8.
+        logits = leaky_relu(scores + scores.mT, 0.2)  # Equation 9.
+        attention = (logits + guide.unsqueeze(-3)).softmax(dim=-1)  # Equation 10.
+        # Equation 11 as printed multiplies each node by 1. This is the usual sum over its neighbours,
+        # and the mean over the heads.
+        shares = self.dropout(attention).movedim(-3, -1).flatten(-2) / len(self.scoring)  # (..., n, n heads)
+        return elu(shares @ features.flatten(-3, -2) + states + self.bias)

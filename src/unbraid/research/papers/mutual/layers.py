@@ -1,6 +1,6 @@
 """A pretrained encoder split into frozen lower layers, whose output can be kept, and tuned upper ones."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import torch
@@ -12,6 +12,7 @@ from unbraid.research.papers.encoders import Pretrained, encoder_layers
 Tokens = tuple[int, ...]
 
 _READ_CHARACTERS = 2000
+_BATCH_TOKENS = 1024
 
 
 class Tokenizing:
@@ -58,8 +59,8 @@ class SplitEncoder(nn.Module):
             self.lower = network.base_model
             self.lower.pooler = None
         self.lower.requires_grad_(False).to(torch.bfloat16 if half else torch.float32)
-        self.kept: dict[tuple[Tokens, ...], Tensor] | None = None
-        """Set it to a dictionary to compute the lower layers once for each input."""
+        self.kept: dict[Tokens, Tensor] | None = None
+        """Set it to a dictionary to compute the lower layers once for each sequence."""
 
     @property
     def device(self) -> torch.device:
@@ -70,16 +71,27 @@ class SplitEncoder(nn.Module):
         self.lower.eval()
         return self
 
-    def lower_states(self, sequences: tuple[Tokens, ...], **inputs: Tensor) -> Tensor:
-        """(sequences, tokens, width)."""
-        if self.kept is not None and sequences in self.kept:
-            return self.kept[sequences].float()
-        ids, real = self.tokenize.pad(sequences, self.device)
-        with torch.no_grad():
-            states = self.lower(input_ids=ids, attention_mask=real, **inputs).last_hidden_state
-        if self.kept is not None:
-            self.kept[sequences] = states
-        return states.float()
+    def lower_states(self, sequences: Sequence[Tokens], **inputs: Tensor) -> Tensor:
+        """(sequences, tokens, width). The encoder's other `inputs` are each (sequences, tokens)."""
+        kept = {} if self.kept is None else self.kept
+        if rows := [row for row, tokens in enumerate(sequences) if tokens not in kept]:
+            ids, real = self.tokenize.pad([sequences[row] for row in rows], self.device)
+            inputs = {name: values[rows, : ids.shape[1]] for name, values in inputs.items()}
+            with torch.no_grad():
+                states = self.lower(input_ids=ids, attention_mask=real, **inputs).last_hidden_state
+            for row, own in zip(rows, states, strict=True):
+                kept[sequences[row]] = own[: len(sequences[row])].clone()
+        return nn.utils.rnn.pad_sequence([kept[tokens] for tokens in sequences], batch_first=True).float()
+
+    def read_ahead(self, sequences: Iterable[Tokens]) -> None:
+        """Fill `kept` in batches of like length, which is several times faster than one by one."""
+        if self.kept is None:
+            return
+        pending = sorted((tokens for tokens in dict.fromkeys(sequences) if tokens not in self.kept), key=len)
+        while pending:
+            count = max(1, _BATCH_TOKENS // len(pending[-1]))
+            self.lower_states(pending[-count:])
+            del pending[-count:]
 
 
 def mean_over(states: Tensor, members: Tensor) -> Tensor:

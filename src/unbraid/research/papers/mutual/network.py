@@ -8,7 +8,13 @@ from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
 from unbraid.models.folder import ModelFolder
-from unbraid.research.papers.encoders import Pretrained, encoder_files, load_pretrained, restore_encoder
+from unbraid.research.papers.encoders import (
+    Pretrained,
+    encoder_files,
+    has_bfloat16,
+    load_pretrained,
+    restore_encoder,
+)
 from unbraid.research.papers.mutual.graph import GraphAttention, GraphLayer
 from unbraid.research.papers.mutual.rhetoric import RhetoricModule, upper_cells
 from unbraid.research.papers.mutual.settings import SHIPPED_ENCODER, MutualSettings
@@ -42,9 +48,10 @@ class TopicMixing(nn.Module):
         nn.init.ones_(self.diagonals[self.reach])
 
     def forward(self, topic: Tensor) -> Tensor:
-        padded = nn.functional.pad(topic, (0, 0, self.reach, self.reach))
-        rows = (weight * padded[shift : shift + len(topic)] for shift, weight in enumerate(self.diagonals))
-        return sum(rows, torch.zeros_like(topic))
+        positions = torch.arange(topic.shape[-1], device=topic.device)
+        shifts = positions - positions[:, None]
+        band = self.diagonals[(shifts + self.reach).clamp(0, 2 * self.reach)] * (shifts.abs() <= self.reach)
+        return band @ topic
 
 
 class MutualNetwork(nn.Module):
@@ -116,21 +123,30 @@ class MutualNetwork(nn.Module):
         self, texts: Sequence[str], rhetoric: Tensor | None = None, detach_guides: bool = False
     ) -> Matrices:
         """The matrices of two or more utterances. A given `rhetoric` replaces the encoder's."""
-        rhetoric = self.rhetoric(texts) if rhetoric is None else rhetoric
-        states = self.topic(texts)
+        given = None if rhetoric is None else rhetoric[None]
+        return Matrices(*(matrices[0] for matrices in self.batched([texts], given, detach_guides)))
+
+    def batched(
+        self, dialogues: Sequence[Sequence[str]], rhetoric: Tensor | None = None, detach_guides: bool = False
+    ) -> Matrices:
+        """The same for dialogues of one length, along a first dimension."""
+        rhetoric = self.rhetoric.batched(dialogues) if rhetoric is None else rhetoric
+        states = self.topic.batched(dialogues)
         topic = self.topic.matrix(states)
         guide, mixed = (rhetoric.detach(), topic.detach()) if detach_guides else (rhetoric, topic)
-        leading, following = self.coherence_graph(torch.stack([states.leading, states.following]), guide)
-        guided = States(self.topic_graph(states.topic, guide), leading, following)  # Equation 4.
+        is_half = self.training and self.settings.half_graphs and has_bfloat16(topic.device)
+        with torch.autocast(topic.device.type, torch.bfloat16, is_half):
+            leading, following = self.coherence_graph(torch.stack([states.leading, states.following]), guide)
+            guided = States(self.topic_graph(states.topic, guide), leading, following)  # Equation 4.
         return Matrices(rhetoric, topic, rhetoric + self.mixing(mixed), self.topic.matrix(guided))
 
 
 def alignment_loss(matrices: Matrices, settings: MutualSettings) -> Tensor:
-    """Equation 6, with the penalties of equations 14 and 15, over the pairs i < j."""
+    """Equation 6, with the penalties of equations 14 and 15, over the pairs i < j; of a batch, its mean."""
     sides = {"topic": matrices.fused_topic, "rhetoric": matrices.fused_rhetoric}
     fused = torch.stack(
         [upper_cells(side.detach() if name == settings.detach else side) for name, side in sides.items()]
     )
-    spread = (fused.var(dim=1) + 1e-12).sqrt().sum()
-    inverse_means = fused.mean(dim=1).clamp(min=_SMALLEST_MEAN).reciprocal().sum()
+    spread = (fused.var(dim=-1) + 1e-12).sqrt().sum(dim=0).mean()
+    inverse_means = fused.mean(dim=-1).clamp(min=_SMALLEST_MEAN).reciprocal().sum(dim=0).mean()
     return mse_loss(*fused) - settings.spread_penalty * spread - settings.mean_penalty * inverse_means

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from functools import cache
 
 import numpy as np
 import safetensors.torch
@@ -12,7 +13,12 @@ from torch import Tensor
 from unbraid.core.message import Message
 from unbraid.models.folder import Manifest, ModelFolder, write_model
 from unbraid.research.papers.encoders import weight_files
-from unbraid.research.papers.mutual.dialogues import Unlabelled, texts_of, training_dialogues
+from unbraid.research.papers.mutual.dialogues import (
+    Unlabelled,
+    batches_of_one_length,
+    texts_of,
+    training_dialogues,
+)
 from unbraid.research.papers.mutual.dialstart import pretrain
 from unbraid.research.papers.mutual.model import BEFORE, MutualModel
 from unbraid.research.papers.mutual.network import Matrices, MutualNetwork, alignment_loss
@@ -87,21 +93,29 @@ def learn_mutually(
     fixed_rhetoric: Callable[[Sequence[Message]], Tensor] | None = None,
 ) -> History:
     """Align the fused matrices, and keep the weights of lowest held-out loss, be they the untrained ones."""
+    network.topic.coherence.freeze_states(settings.frozen_coherence)
+    if not settings.steps and run.max_steps is None:
+        network.rhetoric.read_ahead(map(texts_of, data.train + data.dev))
 
-    def loss_of(dialogue: Sequence[Message]) -> Tensor:
-        rhetoric = fixed_rhetoric(dialogue) if fixed_rhetoric else None
-        return alignment_loss(network(texts_of(dialogue), rhetoric, settings.detach == "guides"), settings)
+    def loss_of(dialogues: Sequence[Sequence[Message]]) -> Tensor:
+        rhetoric = torch.stack([fixed_rhetoric(each) for each in dialogues]) if fixed_rhetoric else None
+        matrices = network.batched(list(map(texts_of, dialogues)), rhetoric, settings.detach == "guides")
+        return alignment_loss(matrices, settings)
+
+    @cache
+    def batches(epoch: int) -> list[list[list[Message]]]:
+        order = np.random.default_rng([run.seed, epoch]).permutation(len(data.train))
+        return batches_of_one_length([data.train[index] for index in order], settings.batch)
 
     def loss(step: int, _: np.random.Generator) -> Tensor:
-        epoch, place = divmod(step, len(data.train))
-        return loss_of(
-            data.train[np.random.default_rng([run.seed, epoch]).permutation(len(data.train))[place]]
-        )
+        epoch, place = divmod(step, len(batches(0)))
+        return loss_of(batches(epoch)[place])
 
     def score() -> float:
-        return -float(np.mean([loss_of(dialogue).item() for dialogue in data.dev]))
+        dev = batches_of_one_length(data.dev, settings.batch)
+        return -sum(len(batch) * loss_of(batch).item() for batch in dev) / len(data.dev)
 
-    steps = settings.steps or settings.epochs * len(data.train)
+    steps = settings.steps or settings.epochs * len(batches(0))
     score_every = max(1, steps // max(1, settings.epochs))
     schedule = Schedule(
         steps, settings.learning_rate, score_every, weight_decay=0.0, clip=5.0, score_start=True

@@ -1,6 +1,6 @@
 """The rhetorical matrix (section 3.1.1): attention between utterances, after Li et al. (2023)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import torch
@@ -32,32 +32,52 @@ class RhetoricModule(nn.Module):
 
     def forward(self, texts: Sequence[str]) -> Tensor:
         """A_rhe, (n, n): symmetric, from 0 to 1, with ones on the diagonal."""
+        return self.batched([texts])[0]
+
+    def batched(self, dialogues: Sequence[Sequence[str]]) -> Tensor:
+        """(dialogues, n, n), for dialogues of one length."""
+        attention = torch.stack([self._over_windows(texts) for texts in dialogues]).triu()
+        norms = torch.linalg.matrix_norm(attention, keepdim=True)
+        return mirrored(_rescaled((attention / norms.clamp(min=1e-12)).mean(dim=1)))
+
+    def read_ahead(self, dialogues: Iterable[Sequence[str]]) -> None:
+        self.encoder.read_ahead(self._joined(each) for texts in dialogues for _, each in self._windows(texts))
+
+    def _windows(self, texts: Sequence[str]) -> list[tuple[slice, list[Tokens]]]:
         limit = min(_UTTERANCE_TOKENS, self.capacity // 2)
         utterances = [self.encoder.tokenize(text, limit) for text in texts]
+        spans = overlapping_spans([len(tokens) for tokens in utterances], self.capacity)
+        return [(span, utterances[span]) for span in spans]
+
+    def _joined(self, utterances: Sequence[Tokens]) -> Tokens:
+        return (self.encoder.tokenize.start, *chain(*utterances), self.encoder.tokenize.end)
+
+    def _over_windows(self, texts: Sequence[str]) -> Tensor:
+        windows = self._windows(texts)
+        if len(windows) == 1:
+            return self._attention(windows[0][1])
         heads = self.encoder.config.num_attention_heads
         total = torch.zeros(heads, len(texts), len(texts), device=self.encoder.device)
         seen = torch.zeros_like(total[0])
-        for span in overlapping_spans([len(tokens) for tokens in utterances], self.capacity):
-            total[:, span, span] += self._attention(utterances[span])
+        for span, utterances in windows:
+            total[:, span, span] += self._attention(utterances)
             seen[span, span] += 1
-        attention = (total / seen.clamp(min=1)).triu()
-        norms = torch.linalg.matrix_norm(attention, keepdim=True)
-        return mirrored(_rescaled((attention / norms.clamp(min=1e-12)).mean(dim=0)))
+        return total / seen.clamp(min=1)
 
     def _attention(self, utterances: Sequence[Tokens]) -> Tensor:
         """(heads, n, n): the mean attention from the tokens of utterance i to those of utterance j."""
-        tokenize = self.encoder.tokenize
-        states = self.encoder.lower_states(((tokenize.start, *chain(*utterances), tokenize.end),))
+        states = self.encoder.lower_states([self._joined(utterances)])
         for layer in self.encoder.upper:
             states = layer(states, None)
         queries, keys = (
             project(states[0]).unflatten(-1, (self.encoder.config.num_attention_heads, -1)).transpose(0, 1)
             for project in (self.query, self.key)
         )
-        weights = (queries @ keys.mT / queries.shape[-1] ** 0.5).softmax(dim=-1)[:, 1:-1, 1:-1]
+        weights = (queries / queries.shape[-1] ** 0.5 @ keys.mT).softmax(dim=-1)
         lengths = torch.tensor([len(tokens) for tokens in utterances])
         pooling = (torch.eye(len(lengths)) / lengths).repeat_interleave(lengths, dim=1).to(weights)
-        return pooling @ weights @ pooling.T
+        pooling = nn.functional.pad(pooling, (1, 1))  # The start and end tokens are no utterance's.
+        return pooling @ (weights @ pooling.T)
 
 
 def overlapping_spans(lengths: Sequence[int], capacity: int) -> Iterator[slice]:
@@ -75,18 +95,20 @@ def overlapping_spans(lengths: Sequence[int], capacity: int) -> Iterator[slice]:
 
 
 def upper_cells(matrix: Tensor) -> Tensor:
-    """The cells of the pairs i < j."""
-    return matrix[torch.ones_like(matrix, dtype=torch.bool).triu(1)]
+    """The cells of the pairs i < j, for one matrix or a batch."""
+    earlier, later = torch.triu_indices(matrix.shape[-1], matrix.shape[-1], 1, device=matrix.device)
+    return matrix[..., earlier, later]
 
 
 def mirrored(matrix: Tensor) -> Tensor:
     """The strict upper triangle on both sides of a diagonal of ones."""
     upper = matrix.triu(1)
-    return upper + upper.T + torch.eye(len(matrix), device=matrix.device)
+    return upper + upper.mT + torch.eye(matrix.shape[-1], device=matrix.device)
 
 
-def _rescaled(matrix: Tensor) -> Tensor:
-    if len(matrix) < 3:
-        return torch.ones_like(matrix)
-    cells = upper_cells(matrix)
-    return (matrix - cells.min()) / (cells.max() - cells.min()).clamp(min=1e-12)
+def _rescaled(matrices: Tensor) -> Tensor:
+    if matrices.shape[-1] < 3:
+        return torch.ones_like(matrices)
+    cells = upper_cells(matrices)[:, None]
+    low, high = cells.amin(dim=-1, keepdim=True), cells.amax(dim=-1, keepdim=True)
+    return (matrices - low) / (high - low).clamp(min=1e-12)

@@ -28,6 +28,10 @@ class MutualSettings:
     """Run and store the rhetoric encoder's frozen layers in bfloat16."""
     random_rhetoric: bool = False
     """Build the rhetoric encoder without its pretrained weights, as the authors' code does."""
+    frozen_coherence: bool = False
+    """In mutual learning, tune only the coherence encoder's head."""
+    half_graphs: bool = False
+    """Train the graph networks in bfloat16 on hardware that has it."""
 
     pretraining_steps: int = 15_500
     """DialSTART's stage. The default is ten epochs of DialSeg711."""
@@ -38,7 +42,9 @@ class MutualSettings:
     max_turns: int = 11
     epochs: int = 3
     steps: int = 0
-    """Of one dialogue each; 0 for as many as `epochs` take."""
+    """0 for as many as `epochs` take."""
+    batch: int = 1
+    """The most dialogues in a step. They all have one number of turns."""
     learning_rate: float = 1e-6
     graph_layers: int = 2
     graph_heads: int = 8
@@ -59,7 +65,7 @@ class MutualSettings:
         require_at_least(self, 0, "attention_layer", "frozen_layers", "pretraining_steps", "steps", "cuts")
         require_at_least(self, 0, "epochs", "learning_rate", "pretraining_rate", "graph_dropout")
         require_at_least(self, 0, "frozen_rhetoric_layers")
-        require_at_least(self, 1, "graph_layers", "graph_heads", "dev_dialogues")
+        require_at_least(self, 1, "graph_layers", "graph_heads", "dev_dialogues", "batch")
         require_at_least(self, 2, "pretraining_batch")
         require_at_least(self, 3, "max_turns")
         if self.graph_dropout >= 1:
@@ -82,7 +88,7 @@ _SMALL = MutualSettings(
     pretraining_steps=300,
     pretraining_rate=3e-4,
 )
-RECIPES = {
+_UNBATCHED = {
     "mutual": MutualSettings(),
     "mutual-small": _SMALL,
     "mutual-bart": replace(
@@ -92,8 +98,13 @@ RECIPES = {
         half_rhetoric=True,
     ),
 }
+RECIPES = _UNBATCHED | {
+    name: replace(_UNBATCHED[name], batch=16, frozen_coherence=True, half_graphs=True)
+    for name in ("mutual-small", "mutual-bart")
+}
 EDITIONS = {
-    1: RECIPES | {"mutual-small": replace(_SMALL, steps=240, learning_rate=1.5e-4, dev_dialogues=24)},
-    2: RECIPES,
+    1: _UNBATCHED | {"mutual-small": replace(_SMALL, steps=240, learning_rate=1.5e-4, dev_dialogues=24)},
+    2: _UNBATCHED,
+    3: RECIPES,
 }
 """Earlier defaults are kept for the checkpoints that were begun with them."""

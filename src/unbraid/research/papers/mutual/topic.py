@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -18,7 +18,7 @@ from unbraid.text.words import encoder_text
 
 _UTTERANCE_TOKENS = 62
 """Two utterances and three special tokens fit DialSTART's 128."""
-_BATCH = 64
+_BATCH, _SORTED_BATCH = 64, 24
 _IS_NEXT = 0
 
 
@@ -74,12 +74,35 @@ class CoherenceEncoder(nn.Module):
         self.width = network.config.hidden_size
         self.pooler, self.classifier = network.bert.pooler.dense, network.cls.seq_relationship
         self.encoder = SplitEncoder(pretrained, frozen_layers)
+        self.kept: dict[tuple[str, str], Tensor] | None = None
+
+    def freeze_states(self, frozen: bool) -> None:
+        """While frozen, only the head learns, and each pair is encoded once."""
+        if frozen:
+            self.encoder.requires_grad_(False)
+            self.encoder.kept = None
+        self.kept = (self.kept or {}) if frozen else None
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        if self.kept is not None:
+            self.encoder.eval()
+        return self
 
     def forward(self, pairs: Sequence[tuple[str, str]]) -> tuple[Tensor, Tensor]:
         """Equation 2: the mean state of each pair's first utterance, and of its second."""
-        batches = [self._encode(pairs[start : start + _BATCH]) for start in range(0, len(pairs), _BATCH)]
-        leading, following = zip(*batches, strict=True)
-        return torch.cat(leading), torch.cat(following)
+        if self.kept is None:
+            states = self._in_batches(pairs, _BATCH)
+        else:
+            if new := [pair for pair in dict.fromkeys(pairs) if pair not in self.kept]:
+                new.sort(key=lambda pair: len(pair[0]) + len(pair[1]))
+                self.kept.update(zip(new, self._in_batches(new, _SORTED_BATCH), strict=True))
+            states = torch.stack([self.kept[pair] for pair in pairs])
+        return states[:, 0], states[:, 1]
+
+    def _in_batches(self, pairs: Sequence[tuple[str, str]], size: int) -> Tensor:
+        starts = range(0, len(pairs), size)
+        return torch.cat([torch.stack(self._encode(pairs[at : at + size]), dim=1) for at in starts])
 
     def score(self, leading: Tensor, following: Tensor) -> Tensor:
         """The logit that one follows the other. The two arguments broadcast."""
@@ -115,17 +138,28 @@ class TopicModule(nn.Module):
 
     def forward(self, texts: Sequence[str]) -> States:
         """The states of two or more utterances."""
-        leading, following = self.coherence(list(pairwise(texts)))
+        return States(*(states[0] for states in self.batched([texts])))
+
+    def batched(self, dialogues: Sequence[Sequence[str]]) -> States:
+        """Each is (dialogues, n, width), for dialogues of one length."""
+        read = (
+            *self.coherence([pair for texts in dialogues for pair in pairwise(texts)]),
+            self.sentences([text for texts in dialogues for text in texts]),
+        )
+        leading, following, topic = (rows.unflatten(0, (len(dialogues), -1)) for rows in read)
         # The first and the last utterance are read once, and that state stands for both of theirs.
         return States(
-            self.sentences(texts), torch.cat([leading, following[-1:]]), torch.cat([leading[:1], following])
+            topic,
+            torch.cat([leading, following[:, -1:]], dim=1),
+            torch.cat([leading[:, :1], following], dim=1),
         )
 
     def matrix(self, states: States) -> Tensor:
-        """Equations 3 and 5, as probabilities: (n, n), symmetric, with ones on the diagonal."""
-        directions = normalize(states.topic)
-        rows = [self.coherence.score(row[:, None], states.following) for row in states.leading.split(_BATCH)]
-        return mirrored((directions @ directions.T + torch.cat(rows)).sigmoid())
+        """Equations 3 and 5, as probabilities: (..., n, n), symmetric, with ones on the diagonal."""
+        directions, following = normalize(states.topic, dim=-1), states.following.unsqueeze(-3)
+        parts = states.leading.unsqueeze(-2).split(_BATCH, dim=-3)
+        coherence = torch.cat([self.coherence.score(rows, following) for rows in parts], dim=-2)
+        return mirrored((directions @ directions.mT + coherence).sigmoid())
 
     def gaps(self, states: States, context: int = 1) -> Tensor:
         """(n - 1,): the matrix between neighbours, or with `context` utterances on each side of a gap."""

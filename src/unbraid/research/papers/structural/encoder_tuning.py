@@ -8,12 +8,13 @@ import torch
 from torch import Tensor, nn
 
 from unbraid.core.arrays import Ints
+from unbraid.research.papers.encoders import has_bfloat16
 from unbraid.research.papers.structural.candidates import Choice, pairs_of, structure_of, windows
 from unbraid.research.papers.structural.examples import Examples, shuffled, spread
 from unbraid.research.papers.structural.network import StructuralLayers, set_dropout
 from unbraid.research.papers.structural.pair_encoder import PairEncoder
 from unbraid.research.papers.structural.settings import ROWS, StructuralSettings
-from unbraid.research.papers.structural.tuning import has_bfloat16, parameter_groups, with_muon
+from unbraid.research.papers.structural.tuning import parameter_groups, with_muon
 from unbraid.training.fitting.loop import Schedule, fit
 from unbraid.training.fitting.run import Run
 

@@ -11,8 +11,8 @@ from unbraid.research.papers.encoders import Pretrained, encoder_layers
 from unbraid.research.papers.structural.settings import StructuralSettings
 from unbraid.research.papers.structural.tokens import Pair, PairTokenizer
 
-_BUCKET_TOKENS = {"cpu": 2048}
-"""A CPU gains more from little padding than from large products; an accelerator the reverse."""
+_CPU_BUCKET_VALUES = 2**20
+"""Tokens times width. A CPU gains more from little padding than from larger products."""
 _ACCELERATOR_BUCKET_TOKENS = 32768
 _BERT_LAYERS = {"bert", "roberta", "xlm-roberta", "electra"}
 
@@ -35,7 +35,7 @@ class PairEncoder(nn.Module):
         """The rows of H1: (pairs, D). Pairs of like length are encoded together."""
         device = self.transformer.device
         order = sorted(range(len(pairs)), key=lambda index: -len(pairs[index].ids))
-        budget = _BUCKET_TOKENS.get(device.type, _ACCELERATOR_BUCKET_TOKENS)
+        budget = _CPU_BUCKET_VALUES // self.width if device.type == "cpu" else _ACCELERATOR_BUCKET_TOKENS
         vectors = [self._encode(bucket) for bucket in _buckets([pairs[index] for index in order], budget)]
         return torch.cat(vectors)[torch.tensor(order, device=device).argsort()]
 

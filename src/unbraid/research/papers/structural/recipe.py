@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from unbraid.corpora import irc
 from unbraid.models.folder import Manifest, ModelFolder, write_model
-from unbraid.research.papers.encoders import encoder_files, weight_files
+from unbraid.research.papers.encoders import encoder_files, has_bfloat16, weight_files
 from unbraid.research.papers.structural.examples import Examples, shuffled, some_logs, spread
 from unbraid.research.papers.structural.network import StructuralNetwork
 from unbraid.research.papers.structural.pair_encoder import PairEncoder
@@ -19,7 +19,6 @@ from unbraid.research.papers.structural.settings import RECIPES, StructuralSetti
 from unbraid.research.papers.structural.tuning import (
     TRIAL_STEPS,
     encoder_to_tune,
-    has_bfloat16,
     parameter_groups,
     with_muon,
 )

@@ -41,10 +41,3 @@ def with_muon(groups: list[dict[str, Any]], network: nn.Module) -> list[dict[str
         for group in groups
         for muon in (True, False)
     ]
-
-
-def has_bfloat16(device: torch.device) -> bool:
-    """Emulated bfloat16 is several times slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()

@@ -14,13 +14,14 @@ from torch import Tensor
 
 from unbraid.core.arrays import Ints
 from unbraid.core.errors import UnbraidError
+from unbraid.research.papers.encoders import has_bfloat16
 from unbraid.research.papers.structural.candidates import pairs_of, structure_of, windows
 from unbraid.research.papers.structural.encoder_tuning import tune_encoder
 from unbraid.research.papers.structural.examples import Examples
 from unbraid.research.papers.structural.network import StructuralLayers
 from unbraid.research.papers.structural.pair_encoder import PairEncoder
 from unbraid.research.papers.structural.settings import StructuralSettings
-from unbraid.research.papers.structural.tuning import encoder_to_tune, has_bfloat16
+from unbraid.research.papers.structural.tuning import encoder_to_tune
 from unbraid.training.fitting.checkpoint import Checkpoint
 from unbraid.training.fitting.loop import prepare_torch
 from unbraid.training.fitting.run import Run

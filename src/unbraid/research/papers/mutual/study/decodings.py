@@ -37,6 +37,7 @@ def decode_matrices(network: MutualNetwork, benchmarks: Benchmarks) -> dict[str,
     """One pass over the corpora gives the predictions of every way of decoding."""
     results: dict[str, Predictions] = {way: {} for way in ("unfused", "fused", "sum", "four cuts")}
     for corpus, dialogues in benchmarks.dialogues.items():
+        network.rhetoric.read_ahead(texts_of(dialogue.messages) for dialogue in dialogues)
         for dialogue in dialogues:
             found: Mapping[str, list[int]] = {way: [] for way in results}
             if len(dialogue.messages) > 1:

@@ -163,6 +163,7 @@ class Experiments:
         network.load_state_dict(weights, strict=False)
         for name in weights:
             network.get_parameter(name).requires_grad_(True)
+        network.topic.coherence.freeze_states(self.settings.frozen_coherence)
         return network
 
     def _kept(self, name: str, seed: int, compute: Callable[[Run], Results]) -> Results:

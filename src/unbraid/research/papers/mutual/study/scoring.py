@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import ttest_rel
 
+from unbraid.core.errors import UnbraidError
 from unbraid.core.message import Message
 from unbraid.corpora.labelled import Arc, Dialogue
 from unbraid.metrics.discourse import score_arcs
@@ -32,9 +33,12 @@ Predictions = dict[str, list[list[int]]]
 
 
 class Benchmarks:
-    def __init__(self, data: Path, split: str, corpora: Sequence[str] = PARSED + SEGMENTED) -> None:
+    def __init__(self, data: Path, split: str, corpora: Sequence[str] | None = None) -> None:
+        known = PARSED + SEGMENTED
+        if unknown := [name for name in corpora or () if name not in known]:
+            raise UnbraidError(f"There is no corpus '{unknown[0]}'. Choose from: {', '.join(known)}.")
         self.split = split
-        self.dialogues = {name: load_corpus(data, name, split) for name in corpora}
+        self.dialogues = {name: load_corpus(data, name, split) for name in corpora or known}
 
     def predict(self, corpus: str, predict: Callable[[Sequence[Message]], Sequence[int]]) -> list[list[int]]:
         return [

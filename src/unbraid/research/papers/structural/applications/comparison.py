@@ -28,6 +28,7 @@ from unbraid.metrics.bootstrap import percentile_interval
 from unbraid.metrics.predicting import predict_links
 from unbraid.models.base import Model
 from unbraid.outputs.tables import Row, Score, Table
+from unbraid.research.papers.encoders import has_bfloat16
 from unbraid.research.papers.structural.applications import reading_corpora, selection_corpora
 from unbraid.research.papers.structural.applications.base import Application, ApplicationSettings, Outcome
 from unbraid.research.papers.structural.applications.reading import AlwaysAnsweringReader, Reader
@@ -37,7 +38,6 @@ from unbraid.research.papers.structural.network import set_dropout
 from unbraid.research.papers.structural.tuning import (
     TRIAL_STEPS,
     encoder_to_tune,
-    has_bfloat16,
     parameter_groups,
 )
 from unbraid.training.fitting.loop import Schedule, fit, prepare_torch
@@ -189,7 +189,11 @@ def _train(network: Application[Any, Any], training: Dialogues, dev: Dialogues, 
 
 @torch.no_grad()
 def _attempt(network: Application[Any, Any], dialogues: Dialogues) -> list[list[Outcome]]:
-    return [list(map(network.attempt, network.prepare(item, parents))) for item, parents in dialogues]
+    device = network.transformer.device
+    with torch.autocast(
+        device.type, torch.bfloat16, network.settings.mixed_precision and has_bfloat16(device)
+    ):
+        return [list(map(network.attempt, network.prepare(item, parents))) for item, parents in dialogues]
 
 
 def _mean(outcomes: list[list[Outcome]], measure: str) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -21,7 +22,8 @@ from unbraid.research.papers.structural.applications.metrics import score_rankin
 from unbraid.research.papers.structural.applications.selection_corpora import Selection
 from unbraid.research.papers.structural.masked_attention import MaskedAttention
 
-_OPTIONS_AT_ONCE = 20
+_OPTIONS_AT_ONCE = 50
+_REMEMBERED_TEXTS = 2**16
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Selector(Application[Selection, Context]):
         super().__init__(encoder, settings)
         heads = encoder.network.config.num_attention_heads
         self.threads = MaskedAttention(self.width, heads, settings.dropout)
+        self._tokens = lru_cache(_REMEMBERED_TEXTS)(lambda text: self.tokenizer.encode([text])[0])
         self.score = nn.Sequential(
             nn.Linear(2 * self.width, self.width), nn.Tanh(), nn.Linear(self.width, 1, bias=False)
         )
@@ -59,7 +62,8 @@ class Selector(Application[Selection, Context]):
         messages = self.threads(encoded.messages, encoded.related | itself)  # (N, U, D)
         absent = ~encoded.members.any(dim=-1, keepdim=True)
         context = messages.masked_fill(absent, -torch.inf).max(dim=1).values
-        return self.score(torch.cat([encoded.tokens[:, 0], context], dim=-1)).squeeze(-1).float()
+        with torch.autocast(context.device.type, enabled=False):  # In bfloat16, many options would tie.
+            return self.score(torch.cat([encoded.tokens[:, 0], context], dim=-1).float()).squeeze(-1)
 
     def prepare(self, item: Selection, parents: Ints) -> list[Context]:
         lines = self._short([f"{message.speaker}: {message.text}" for message in item.messages])
@@ -70,13 +74,14 @@ class Selector(Application[Selection, Context]):
         return [Context(item, tokens[-room:], owners[-room:], same_thread(parents))]
 
     def loss(self, examples: Sequence[Context], generator: np.random.Generator) -> Tensor:
-        losses = []
+        groups = []
         for context in examples:
             options, answer = context.selection.options, context.selection.answer
             wrong = generator.permutation(np.delete(np.arange(len(options)), answer))
             offered = [options[place] for place in (answer, *wrong[: self.settings.negatives])]
-            losses.append(-self(self._excerpts(context, offered)).log_softmax(dim=0)[0])
-        return torch.stack(losses).mean()
+            groups.append(self._excerpts(context, offered))
+        logits = self([excerpt for group in groups for excerpt in group]).split(list(map(len, groups)))
+        return -torch.stack([each.log_softmax(dim=0)[0] for each in logits]).mean()
 
     def attempt(self, example: Context) -> Outcome:
         excerpts = self._excerpts(example, example.selection.options)
@@ -95,7 +100,7 @@ class Selector(Application[Selection, Context]):
         return [_outcome(item, [len(own & seen) / (len(own) + 1) for own in words])]
 
     def _short(self, texts: Sequence[str]) -> list[list[int]]:
-        return [tokens[: self.settings.message_tokens] for tokens in self.tokenizer.encode(texts)]
+        return [self._tokens(text)[: self.settings.message_tokens] for text in texts]
 
     def _excerpts(self, context: Context, options: Sequence[str]) -> list[Excerpt]:
         owners = [NO_MESSAGE] * len(self.tokenizer.opening) + context.owners
