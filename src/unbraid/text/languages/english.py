@@ -54,6 +54,10 @@ CUES = (
     Cue(marks=(r"[`{}=$]", r"/(?<=\w/)\w", r" --?\w")),
     Cue(marks=(r"^(?:\*\w|s/)", r"\*(?<=\w\*)$")),
 )
+GREETING, SECOND_PERSON, FIRST_PERSON = CUES[5], CUES[8], CUES[9]
+RETURNED_QUESTION = re.compile(
+    r"(?:\b(?:what|how) about (?:you|yourself|yours)|\band you|[.!,] (?:you|yourself))\W{0,3}\?"
+)
 
 FUNCTION_WORDS = frozenset(
     """

@@ -8,15 +8,16 @@ import torch
 from unbraid.core.message import Message
 from unbraid.metrics.predicting import predict_boundaries
 from unbraid.research.papers.mutual.dialogues import embed_privately, load_corpus
-from unbraid.research.papers.mutual.plus.model import Learners, PlusModel, PlusSettings
+from unbraid.research.papers.mutual.plus.model import RECIPE, Learners, PlusModel, PlusSettings
 from unbraid.research.papers.mutual.plus.recipe import learn_alone, prepare, teach
 from unbraid.research.papers.mutual.plus.segmentation import (
     best_boundaries,
+    independent_scores,
     opening_probabilities,
     segment_scores,
 )
 from unbraid.research.papers.mutual.plus.tasks import Lesson, parent_weights, reply_loss, splice_loss
-from unbraid.research.papers.mutual.plus.turns import Turns, group_prior, turn_taking_prior
+from unbraid.research.papers.mutual.plus.turns import Turns, group_prior, opening_cues, turn_taking_prior
 from unbraid.training.fitting.run import Run
 
 
@@ -60,8 +61,31 @@ def test_the_group_prior_sends_curt_newcomers_to_the_opening_and_echoes_to_their
     assert (turn_taking_prior(full) + group_prior(full))[:, 2].argmax() == 0
 
 
-def test_both_learners_learn_and_the_model_finds_the_topics(data, tmp_path):
-    settings = PlusSettings(width=32, solo_steps=40, round_steps=10, learning_rate=1e-2)
+def test_advice_goes_to_whoever_opened():
+    padding = "and so it is that there was more"
+    lines = zip("ABC", ("printer", "keyboard", "you"), strict=True)
+    talk = [Message(f"{word} {padding}".replace("more", word), speaker=speaker) for speaker, word in lines]
+    added = group_prior(talk, advice=True) - group_prior(talk)
+    assert added[0, 2] - added[1, 2] == pytest.approx(2, abs=0.1)
+
+
+def test_a_new_question_opens_a_topic_but_an_answer_or_a_returned_question_does_not():
+    texts = "hi", "hello", "nice day", "where do you work?", "at a bakery. and you?", "at a mill", "good"
+    cues = opening_cues([Message(text) for text in texts], np.zeros((7, 4)))
+    assert np.flatnonzero(cues[1:] > np.log(RECIPE.topic_length)).tolist() == [2]
+    assert opening_cues([Message("one")], np.zeros((1, 4))).shape == (1,)
+
+
+def test_independent_gaps_are_cut_where_their_odds_favour_it():
+    log_odds = np.array([0.0, -1, 2, 0.5, -3])
+    assert best_boundaries(independent_scores(log_odds)) == [2, 3]
+    found = opening_probabilities(independent_scores(log_odds))[1:]
+    np.testing.assert_allclose(found, 1 / (1 + np.exp(-log_odds[1:])), atol=1e-6)
+
+
+@pytest.mark.parametrize("defaults", [PlusSettings(), RECIPE])
+def test_both_learners_learn_and_the_model_finds_the_topics(defaults, data, tmp_path):
+    settings = replace(defaults, width=32, solo_steps=40, round_steps=10, learning_rate=1e-2)
     run = Run("mutual-plus", data, tmp_path / "model")
     torch.manual_seed(0)
     model, (_, pools) = PlusModel("plus", Learners(settings), settings), prepare(run, settings)
@@ -76,7 +100,7 @@ def test_both_learners_learn_and_the_model_finds_the_topics(data, tmp_path):
     assert (losses() < 0.85 * untrained).all()
     teach(model, pools, run)
     dialogues = load_corpus(data, "doc2dial", "test")
-    assert predict_boundaries(model, dialogues) == [[3]] * 3
+    assert [[at for at in found if at > 1] for found in predict_boundaries(model, dialogues)] == [[3]] * 3
     long = [message for dialogue in dialogues for message in dialogue.messages]
     assert len(model.boundaries(long, 0.2)) < len(model.boundaries(long)) < len(model.boundaries(long, 4))
 

@@ -16,13 +16,20 @@ from unbraid.research.papers.mutual.decoding import DialogueModel
 from unbraid.research.papers.mutual.dialogues import Embed, embed_privately
 from unbraid.research.papers.mutual.eisner import eisner
 from unbraid.research.papers.mutual.plus.learners import BoundaryDetector, ReplyScorer, Utterances
-from unbraid.research.papers.mutual.plus.segmentation import Table, best_boundaries, segment_scores
+from unbraid.research.papers.mutual.plus.segmentation import (
+    Table,
+    best_boundaries,
+    independent_scores,
+    segment_scores,
+)
 from unbraid.research.papers.mutual.plus.turns import Turns, group_prior, over_parents
 from unbraid.research.papers.mutual.settings import require_at_least
 
 
 @dataclass(frozen=True)
 class PlusSettings:
+    """The defaults are those of a folder that does not name a setting. The recipe's are `RECIPE`."""
+
     corpora: str = "stac,molweni,doc2dial,tiage"
     dialogues_per_corpus: int = 1500
     max_turns: int = 24
@@ -40,12 +47,14 @@ class PlusSettings:
     """How far the reply scorer may move a link from the turn-taking prior."""
     group_weight: float = 0.0
     """The weight of a second prior on links, for talk among several people. Only parsing uses it."""
+    cues: bool = False
+    """Read more of the wording, and judge each gap by itself, with no prior on a topic's length."""
     attachment_weight: float = 1.0
     """How much a weak link to what came before counts towards a new topic."""
     sharpness: float = 4.0
-    """The weight of the evidence for boundaries against the prior on lengths."""
+    """The scale of the evidence for boundaries. The higher, the surer the teacher."""
     topic_length: float = 6.0
-    """The mean of the prior on lengths. The evidence pulls topics shorter than this."""
+    """The turns in a topic, before any evidence. The evidence pulls topics shorter than this."""
 
     def __post_init__(self) -> None:
         require_at_least(self, 0, "solo_steps", "rounds", "round_steps", "learning_rate", "dropout")
@@ -54,6 +63,11 @@ class PlusSettings:
         require_at_least(self, 4, "width")
         if self.dropout >= 1:
             raise UnbraidError(f"--set dropout={self.dropout}: it must be below 1.")
+
+
+RECIPE = PlusSettings(group_weight=1.0, cues=True, attachment_weight=0.25, sharpness=2.0)
+EDITIONS = {1: PlusSettings(), 2: RECIPE}
+"""Earlier defaults are kept for the checkpoints that were begun with them."""
 
 
 class Learners(nn.Module):
@@ -81,7 +95,7 @@ class PlusModel(DialogueModel):
         replies, _ = self.learners.read(turns)
         scores = turns.prior + self.settings.reply_weight * replies
         if self.settings.group_weight:
-            scores = scores + self.settings.group_weight * group_prior(messages)
+            scores = scores + self.settings.group_weight * group_prior(messages, self.settings.cues)
         return np.exp(over_parents(scores))
 
     def best_tree(self, strengths: Floats) -> Ints:
@@ -93,13 +107,15 @@ class PlusModel(DialogueModel):
     def topic_scores(self, turns: Turns, detail: float = 1.0) -> Table:
         settings = self.settings
         replies, detected = self.learners.read(turns)
-        evidence = _exchange_prior(turns) + _standardized(detected[1:])
+        prior = turns.opening_cues[1:] if settings.cues else _exchange_prior(turns)
+        evidence = prior + _standardized(detected[1:])
         if settings.mutual:
             attachment = np.logaddexp.reduce(turns.prior + replies, axis=0)[1:]
             evidence -= settings.attachment_weight * _standardized(attachment)
-        return segment_scores(
-            np.pad(settings.sharpness * _standardized(evidence), (1, 0)), settings.topic_length / detail
-        )
+        length = settings.topic_length / detail
+        if settings.cues:
+            return independent_scores(np.pad(settings.sharpness * (evidence - np.log(length)), (1, 0)))
+        return segment_scores(np.pad(settings.sharpness * _standardized(evidence), (1, 0)), length)
 
 
 def _exchange_prior(turns: Turns) -> Floats:

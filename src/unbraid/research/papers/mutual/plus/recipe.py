@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 
 import numpy as np
@@ -11,10 +11,11 @@ from torch import Tensor
 from unbraid.models.folder import Manifest, ModelFolder, write_model
 from unbraid.research.papers.encoders import weight_files
 from unbraid.research.papers.mutual.dialogues import Unlabelled, training_dialogues
-from unbraid.research.papers.mutual.plus.model import Learners, PlusModel, PlusSettings
+from unbraid.research.papers.mutual.plus.model import EDITIONS, Learners, PlusModel, PlusSettings
 from unbraid.research.papers.mutual.plus.segmentation import opening_probabilities
 from unbraid.research.papers.mutual.plus.tasks import Lesson, reply_loss, splice_loss
 from unbraid.research.papers.mutual.plus.turns import Turns
+from unbraid.training.fitting.checkpoint import edition_of
 from unbraid.training.fitting.loop import Schedule, fit
 from unbraid.training.fitting.run import Run
 
@@ -37,7 +38,8 @@ class Pool:
 
 
 def train(run: Run) -> ModelFolder:
-    settings = run.settings(PlusSettings())
+    run = replace(run, edition=edition_of(run, EDITIONS))
+    settings = run.settings(EDITIONS[run.edition])
     data, pools = prepare(run, settings)
     model = PlusModel(run.recipe, Learners(settings).to(run.device), settings)
     learn_alone(model, pools, run)
@@ -51,7 +53,7 @@ def train(run: Run) -> ModelFolder:
         training_data=data.credits,
         training={**asdict(settings), "seed": run.seed, "max_steps": run.max_steps},
         limits=[
-            "Training read no labels, but the priors and default weights were chosen on labelled dev data.",
+            "Training read no labels, but the priors and default weights were fitted to labelled dev data.",
             "It finds links but does not label them, and its confidence is not calibrated.",
             "It expects English, and a new topic every few turns. Lower --topic-detail for longer topics.",
         ],

@@ -28,6 +28,11 @@ def segment_scores(evidence: Floats, mean_length: float) -> Table:
     return evidence[:, None] + prior - np.logaddexp.reduce(prior) + _WHOLE_EXCHANGES * (-1) ** lengths
 
 
+def independent_scores(log_odds: Floats) -> Table:
+    """The same table where every length up to `LONGEST` is as good as another."""
+    return log_odds[:, None] + np.zeros(LONGEST)
+
+
 def best_boundaries(scores: Table) -> list[int]:
     """The messages that open a topic in the segmentation whose topics score highest in sum."""
     prefixes = _prefix_totals(scores, np.max)

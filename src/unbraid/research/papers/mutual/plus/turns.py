@@ -9,6 +9,7 @@ import numpy as np
 from unbraid.core.arrays import Bools, Floats, Ints
 from unbraid.core.message import Message
 from unbraid.research.papers.mutual.dialogues import Embed
+from unbraid.text.languages import english
 from unbraid.text.mentions import find_mentions
 from unbraid.text.words import COMMON_TOKENS, RARE, encoder_text, read_words
 
@@ -36,17 +37,21 @@ class Turns:
     asks: Bools
     prior: Floats
     """(n, n): the log probability that message j responds to message i."""
+    opening_cues: Floats
+    """(n,): how much each message's wording adds to the log odds that it opens a topic."""
 
     @classmethod
     def of(cls, messages: Sequence[Message], embed: Embed) -> "Turns":
         words = [read_words(message.text) for message in messages]
         frames = np.array([each.tokens for each in words])[:, FRAME]
+        vectors = embed([encoder_text(message.text) for message in messages])
         return cls(
-            embed([encoder_text(message.text) for message in messages]),
+            vectors,
             np.where(frames < COMMON_TOKENS, frames, RARE),
             np.array([(*each.cues, np.log1p(each.length) - 2) for each in words], dtype=np.float32),
             _questions(messages),
             turn_taking_prior(messages),
+            opening_cues(messages, vectors),
         )
 
     def __len__(self) -> int:
@@ -75,11 +80,12 @@ def turn_taking_prior(messages: Sequence[Message]) -> Floats:
     return over_parents(scores)
 
 
-def group_prior(messages: Sequence[Message]) -> Floats:
+def group_prior(messages: Sequence[Message], advice: bool = False) -> Floats:
     """(n, n): what to add to the turn-taking prior when several people talk.
 
     In fragments, a newcomer answers the opening or its speaker, and one curt reply does not answer another.
-    In full sentences, people answer someone's latest message, and take up its words.
+    In full sentences, people answer someone's latest message, and take up its words. With `advice`, the
+    latest message counts for more, and "you" means whoever opened the dialogue.
     """
     speakers = find_mentions(messages).speakers
     earlier, later = np.indices((len(messages), len(messages)), sparse=True)
@@ -93,8 +99,31 @@ def group_prior(messages: Sequence[Message]) -> Floats:
     to_opening = 2 * (earlier == 0) + (speakers[:, None] == speakers[0])
     in_fragments = to_opening * ~again.any(axis=0) - 2 * (curt[:, None] & curt & ~own)
     in_sentences = (is_latest & ~own) + 2 * echoes
+    if advice:
+        to_opener = (speakers[:, None] == speakers[0]) & _matching(english.SECOND_PERSON, messages)
+        in_sentences += 2 * (is_latest & ~own) + 2 * (to_opener & ~own)
     fragmented = _fragmentation(messages)
     return (fragmented * in_fragments + (1 - fragmented) * in_sentences).astype(np.float32)
+
+
+def opening_cues(messages: Sequence[Message], vectors: Floats) -> Floats:
+    """A topic opens with a question or with news of oneself, and the next turn takes it up at length."""
+    patterns = english.FIRST_PERSON, english.RETURNED_QUESTION, english.GREETING
+    personal, returns, greets = (_matching(pattern, messages).astype(np.float32) for pattern in patterns)
+    asks, position = _questions(messages).astype(np.float32), np.arange(len(messages))
+    lengths = np.log1p([read_words(message.text).length for message in messages]) - 2
+    # Where the turns on either side are alike, the one between them has changed nothing.
+    bridged = np.pad((vectors[:-2] * vectors[2:]).sum(axis=1), 1)[: len(messages)]
+
+    own = 1.25 * asks + 0.5 * personal - 2 * returns - 3 * greets - 0.75 * bridged
+    own += 2.5 * (position == 1) - (position == len(messages) - 1)
+    own[1:] -= (asks * (1 - personal))[:-1]  # It answers a question that was about its speaker.
+    own[:-1] += (0.5 * lengths - 0.5 * personal + 2 * returns)[1:]
+    return own.astype(np.float32)
+
+
+def _matching(pattern: re.Pattern[str], messages: Sequence[Message]) -> Bools:
+    return np.array([pattern.search(message.text.lower()) is not None for message in messages])
 
 
 def _fragmentation(messages: Sequence[Message]) -> float:

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from torch import nn
 
 from unbraid.outputs.tables import Table
-from unbraid.research.papers.mutual.plus.model import Learners, PlusModel, PlusSettings
+from unbraid.research.papers.mutual.plus.model import RECIPE, Learners, PlusModel
 from unbraid.research.papers.mutual.plus.recipe import learn_alone, prepare, teach
 from unbraid.research.papers.mutual.study.gains import gain_row, gain_table
 from unbraid.research.papers.mutual.study.scoring import COLUMNS, ROOT_COLUMNS, Benchmarks, Predictions
@@ -41,7 +41,7 @@ def ablation(run: Run, seeds: Sequence[int], benchmarks: Benchmarks) -> list[Tab
 
 
 def _variants(run: Run) -> Iterator[tuple[str, PlusModel]]:
-    together, apart = PlusSettings(), PlusSettings(mutual=False)
+    together, apart = RECIPE, replace(RECIPE, mutual=False)
     prepare_torch(run)
     data, pools = prepare(run, together)
     alone = PlusModel("alone", Learners(apart).to(run.device), apart, data.embed)
@@ -50,10 +50,6 @@ def _variants(run: Run) -> Iterator[tuple[str, PlusModel]]:
     for weight in silent.parameters():
         nn.init.zeros_(weight)
     yield "priors alone", PlusModel("priors", silent, apart, data.embed)
-    yield (
-        "priors alone, with the group prior",
-        PlusModel("priors", silent, replace(apart, group_weight=1.0), data.embed),
-    )
     learn_alone(alone, pools, run)
     yield "each trained alone", alone
     yield "joined only at prediction", PlusModel("joined", alone.learners, together, data.embed)
@@ -61,7 +57,3 @@ def _variants(run: Run) -> Iterator[tuple[str, PlusModel]]:
         model = PlusModel(name, deepcopy(alone.learners), settings, data.embed)
         teach(model, pools, replace(run, output=run.output.with_name(name)))
         yield name, model
-    yield (
-        "with the group prior",
-        PlusModel("group", model.learners, replace(together, group_weight=1.0), data.embed),
-    )
