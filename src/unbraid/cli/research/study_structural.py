@@ -29,6 +29,9 @@ def ablation(
     ] = None,
     seeds: Annotated[int, Option(min=1, metavar="N", help="Train with this many seeds, from --seed.")] = 1,
     split: Annotated[str, Option(metavar="NAME", help="dev or test.")] = "dev",
+    start_weight: Annotated[
+        float, Option(metavar="X", help="In decoding, multiply the odds of starting a thread by this.")
+    ] = 1.0,
     max_steps: MaxSteps = None,
     seed: Seed = 42,
     device: Device = "cpu",
@@ -46,7 +49,7 @@ def ablation(
     from unbraid.training.fitting.run import Run
 
     run = Run(recipe, data, output, max_steps, seed, device, parse_overrides(overrides))
-    show(ablate(run, row or list(ROWS), seeds, split), json)
+    show(ablate(run, row or list(ROWS), seeds, split, start_weight), json)
 
 
 def application(

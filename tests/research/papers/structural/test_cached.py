@@ -41,6 +41,18 @@ def test_predictions_from_the_stored_vectors_are_those_of_the_model_folder(run):
     assert (run.output / "both.test.txt").read_text().splitlines() == official
 
 
+def test_a_start_weight_changes_the_decoding_and_keeps_the_plain_predictions(run):
+    plain = (run.output / "both.test.txt").read_text()
+    ablate(run, ["both"], split="test", start_weight=1e9)
+    [found] = read_predictions(
+        run.output / "both.start-1000000000.0.test.jsonl", LINKS, irc.load(run.data, "test"), {}
+    )
+    assert all(parents == [reply] for reply, parents in found.parents.items())
+    assert (run.output / "both.test.txt").read_text() == plain
+    with pytest.raises(UnbraidError, match="above 0"):
+        ablate(run, ["both"], start_weight=0)
+
+
 def test_rows_and_seeds_share_the_tuned_encoder_and_nothing_else(run):
     first, second, baseline = (
         safetensors.torch.load(ModelFolder.open(run.output / name).read("weights.safetensors"))

@@ -49,13 +49,17 @@ _PUBLISHED = {
 }
 
 
-def ablate(run: Run, rows: Sequence[str], seeds: int = 1, split: str = "dev") -> list[Table]:
+def ablate(
+    run: Run, rows: Sequence[str], seeds: int = 1, split: str = "dev", start_weight: float = 1.0
+) -> list[Table]:
     """Train each row with each seed, choosing its weights on dev, and score it on `split`."""
     _check(run, rows, split)
+    if not 0 < start_weight < np.inf:
+        raise UnbraidError(f"--start-weight {start_weight}: give a number above 0.")
     logs = irc.load(run.data, split)
     if run.max_steps is not None and run.max_steps <= TRIAL_STEPS:
         logs = [_first_labelled(logs[0], run.max_steps)]
-    trainer = _Trainer(run, split, logs)
+    trainer = _Trainer(run, split, logs, start_weight)
     files: dict[str, list[Path]] = {row: [] for row in rows}
     for seed in range(run.seed, run.seed + seeds):
         for row, paths in files.items():
@@ -63,7 +67,7 @@ def ablate(run: Run, rows: Sequence[str], seeds: int = 1, split: str = "dev") ->
 
     every = [path for paths in files.values() for path in paths]
     table = thread_table(Request("irc", run.data, split, predictions=every), logs)
-    names = {str(path): path.name.removesuffix(f".{split}.jsonl") for path in every}
+    names = {str(path): path.name.removesuffix(trainer.suffix) for path in every}
     table = replace(
         table, name="ablation", rows=[replace(r, name=names.get(r.name, r.name)) for r in table.rows]
     )
@@ -109,8 +113,9 @@ def _means(table: Table, members: Mapping[str, Sequence[str]]) -> Table:
 class _Trainer:
     """Models and predictions are kept under the run's output, and what is finished is not done again."""
 
-    def __init__(self, run: Run, split: str, logs: Sequence[TangledLog]) -> None:
-        self.run, self.common = run, settings_of(run)
+    def __init__(self, run: Run, split: str, logs: Sequence[TangledLog], start_weight: float) -> None:
+        self.run, self.common, self.start_weight = run, settings_of(run), start_weight
+        self.suffix = f".{split}.jsonl" if start_weight == 1 else f".start-{start_weight}.{split}.jsonl"
         self.scored = Examples(split, logs, self.common)
         self._stores: dict[str, VectorStore] = {}
 
@@ -124,15 +129,17 @@ class _Trainer:
             log.info("Training the row '%s'", name)
             train_on(run, settings, *self._examples, self._store(settings))
             shutil.rmtree(run.checkpoints, ignore_errors=True)
-        path = self.run.output / f"{name}.{self.scored.split}.jsonl"
+        path = self.run.output / (name + self.suffix)
         if not path.exists() or path.stat().st_mtime < (run.output / MANIFEST).stat().st_mtime:
             self._predict(ModelFolder.open(run.output), self._store(settings), path)
         return path
 
     def _predict(self, folder: ModelFolder, store: VectorStore | None, path: Path) -> None:
         model, scored = load(folder, self.run.device), self.scored
+        model.start_weight = self.start_weight
         if store:
-            linkings = scored.linkings(store.predict(model.network, scored, np.arange(len(scored))).numpy())
+            probabilities = store.predict(model.network, scored, np.arange(len(scored))).numpy()
+            linkings = scored.linkings(model.weigh_starts(probabilities))
         else:
             linkings = predict_linkings(model, scored.logs)
         with open_output(path.with_suffix(".txt")) as file:

@@ -21,6 +21,7 @@ class StructuralModel(Model):
 
     def __init__(self, name: str, network: StructuralNetwork) -> None:
         self.name, self.network = name, network.eval()
+        self.start_weight = 1.0
 
     def link(self, window: Window) -> Floats:
         band = np.zeros((len(window), self.network.candidates), dtype=np.float32)
@@ -29,8 +30,14 @@ class StructuralModel(Model):
             messages = window.messages[first : window.stop]
             chat = Chat(messages, self.network.encoder.tokenizer, self.network.short_lines)
             targets = [(chat, position - first) for position in range(window.start, window.stop)]
-            band[window.start : window.stop] = self.network.predict(targets).numpy()
+            band[window.start : window.stop] = self.weigh_starts(self.network.predict(targets).numpy())
         return band
+
+    def weigh_starts(self, probabilities: Floats) -> Floats:
+        """(messages, C), with the odds of each self-link times `start_weight`. The paper's is 1."""
+        weighted = probabilities.copy()
+        weighted[:, 0] *= self.start_weight
+        return weighted / weighted.sum(axis=1, keepdims=True)
 
 
 def stored_settings(folder: ModelFolder) -> StructuralSettings:
