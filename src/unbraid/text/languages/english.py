@@ -54,7 +54,8 @@ CUES = (
     Cue(marks=(r"[`{}=$]", r"/(?<=\w/)\w", r" --?\w")),
     Cue(marks=(r"^(?:\*\w|s/)", r"\*(?<=\w\*)$")),
 )
-GREETING, SECOND_PERSON, FIRST_PERSON = CUES[5], CUES[8], CUES[9]
+GREETING, SECOND_PERSON, FIRST_PERSON = 5, 8, 9
+"""Places in `CUES`."""
 RETURNED_QUESTION = re.compile(
     r"(?:\b(?:what|how) about (?:you|yourself|yours)|\band you|[.!,] (?:you|yourself))\W{0,3}\?"
 )

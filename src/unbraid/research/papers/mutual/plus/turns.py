@@ -100,7 +100,7 @@ def group_prior(messages: Sequence[Message], advice: bool = False) -> Floats:
     in_fragments = to_opening * ~again.any(axis=0) - 2 * (curt[:, None] & curt & ~own)
     in_sentences = (is_latest & ~own) + 2 * echoes
     if advice:
-        to_opener = (speakers[:, None] == speakers[0]) & _matching(english.SECOND_PERSON, messages)
+        to_opener = (speakers[:, None] == speakers[0]) & _has_cue(english.SECOND_PERSON, messages)
         in_sentences += 2 * (is_latest & ~own) + 2 * (to_opener & ~own)
     fragmented = _fragmentation(messages)
     return (fragmented * in_fragments + (1 - fragmented) * in_sentences).astype(np.float32)
@@ -108,8 +108,8 @@ def group_prior(messages: Sequence[Message], advice: bool = False) -> Floats:
 
 def opening_cues(messages: Sequence[Message], vectors: Floats) -> Floats:
     """A topic opens with a question or with news of oneself, and the next turn takes it up at length."""
-    patterns = english.FIRST_PERSON, english.RETURNED_QUESTION, english.GREETING
-    personal, returns, greets = (_matching(pattern, messages).astype(np.float32) for pattern in patterns)
+    personal, greets = (_has_cue(cue, messages) for cue in (english.FIRST_PERSON, english.GREETING))
+    returns = np.array([english.RETURNED_QUESTION.search(each.text.lower()) is not None for each in messages])
     asks, position = _questions(messages).astype(np.float32), np.arange(len(messages))
     lengths = np.log1p([read_words(message.text).length for message in messages]) - 2
     # Where the turns on either side are alike, the one between them has changed nothing.
@@ -117,13 +117,13 @@ def opening_cues(messages: Sequence[Message], vectors: Floats) -> Floats:
 
     own = 1.25 * asks + 0.5 * personal - 2 * returns - 3 * greets - 0.75 * bridged
     own += 2.5 * (position == 1) - (position == len(messages) - 1)
-    own[1:] -= (asks * (1 - personal))[:-1]  # It answers a question that was about its speaker.
+    own[1:] -= (asks * ~personal)[:-1]  # It answers a question that was about its speaker.
     own[:-1] += (0.5 * lengths - 0.5 * personal + 2 * returns)[1:]
     return own.astype(np.float32)
 
 
-def _matching(pattern: re.Pattern[str], messages: Sequence[Message]) -> Bools:
-    return np.array([pattern.search(message.text.lower()) is not None for message in messages])
+def _has_cue(cue: int, messages: Sequence[Message]) -> Bools:
+    return np.array([read_words(message.text).cues[cue] for message in messages])
 
 
 def _fragmentation(messages: Sequence[Message]) -> float:
