@@ -54,7 +54,8 @@ def train(run: Run) -> ModelFolder:
     if settings.teachers < 1:
         raise UnbraidError("--set teachers: it takes at least one.")
     encoder = MINILM if settings.encoder else None
-    stage = Stage(run, settings, embed_with(encoder) if encoder else None)
+    sketch = embed_with(encoder, sketches=True) if encoder and settings.sketches else None
+    stage = Stage(run, settings, embed_with(encoder) if encoder else None, sketch)
     if settings.multilingual != (PROJECTION in wanted) or (settings.multilingual and not encoder):
         raise UnbraidError("The head 'projection' and --set multilingual=true go together, with an encoder.")
     manifest = Manifest(KIND, run.recipe, _DESCRIPTIONS[run.recipe], tasks=[], limits=_LIMITS)
@@ -103,7 +104,7 @@ def train(run: Run) -> ModelFolder:
         settings={
             "feature_version": FEATURE_VERSION,
             "encoder": MULTILINGUAL if settings.multilingual else encoder,
-            "sketches": settings.encoder and not settings.multilingual,
+            "sketches": sketch is not None and not settings.multilingual,
         },
     )
     return write_heads(run.output, manifest, heads)

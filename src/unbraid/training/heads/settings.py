@@ -10,6 +10,8 @@ class HeadSettings:
     base: str = ""
     """A model that supplies the other heads."""
     encoder: bool = True
+    sketches: bool = True
+    """Analyse from the pruned encoder, which is twice as fast."""
     multilingual: bool = False
     """Read with the multilingual encoder, which takes the head `projection`."""
     learning_rate: float = 3e-3
@@ -105,7 +107,7 @@ DEFAULTS = {
 
 
 def _third_edition(recipe: str) -> HeadSettings:
-    return replace(DEFAULTS[recipe], topic_steps=1600 if recipe == "lite" else 2400, topic_muon=False)
+    return replace(DEFAULTS[recipe], topic_steps=1600 if recipe == "lite" else 2400, topic_muon=False, sketches=False)
 
 
 def _second_edition(recipe: str) -> HeadSettings:

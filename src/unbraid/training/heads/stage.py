@@ -26,11 +26,13 @@ class Stage:
     run: Run
     settings: HeadSettings
     embed: Embed | None
+    sketch: Embed | None = None
+    """What the finished model will read in place of `embed`, if anything."""
     heads: dict[str, Head] = field(default_factory=dict)
     """Those of the base model, and those trained so far."""
 
     def model(self, **heads: Head) -> Heads:
-        return Heads(self.run.recipe, self.heads | heads, self.embed)
+        return Heads(self.run.recipe, self.heads | heads, self.embed, self.sketch)
 
     def schedule(self, steps: int) -> Schedule:
         return Schedule(
