@@ -107,7 +107,9 @@ DEFAULTS = {
 
 
 def _third_edition(recipe: str) -> HeadSettings:
-    return replace(DEFAULTS[recipe], topic_steps=1600 if recipe == "lite" else 2400, topic_muon=False, sketches=False)
+    return replace(
+        DEFAULTS[recipe], topic_steps=1600 if recipe == "lite" else 2400, topic_muon=False, sketches=False
+    )
 
 
 def _second_edition(recipe: str) -> HeadSettings:
