@@ -19,6 +19,7 @@ from unbraid.cli.options import with_groups
 from unbraid.cli.progress import CLEAR_LINE
 from unbraid.cli.research.study import STUDIES
 from unbraid.core.errors import UnbraidError
+from unbraid.core.garbage import collect_garbage_seldom
 from unbraid.text.escaping import for_terminal
 
 # Each is the function of that name in the module of that name, which imports heavy things only when called.
@@ -140,6 +141,7 @@ class _StandardError(logging.Handler):
 def main(arguments: list[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n", write_through=False)
+    collect_garbage_seldom()
     log = logging.getLogger("unbraid")
     handler = _StandardError()
     log.addHandler(handler)

@@ -18,6 +18,7 @@ from pathlib import Path
 from queue import PriorityQueue
 from typing import Any
 
+from unbraid.core.garbage import collect_garbage_seldom
 from unbraid.engine.executors.threads import Job, Result, allowed_cores, keep_freed_memory, map_on_threads
 
 MOST_PROCESSES = 8
@@ -137,6 +138,7 @@ def serve() -> None:
     sys.stdout = sys.stderr
     work = pickle.load(jobs)
     keep_freed_memory()
+    collect_garbage_seldom()
     results.write(_READY)
     while True:
         results.flush()
