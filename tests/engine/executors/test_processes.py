@@ -1,9 +1,10 @@
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from functools import partial
 from itertools import count, islice
 
 import pytest
@@ -21,23 +22,15 @@ def two_cores(monkeypatch):
     monkeypatch.setattr(processes, "allowed_cores", lambda: 2)
 
 
-@dataclass
-class Square:
-    """Slow in the calling process, so that the helper has time to start."""
-
-    caller: int
-
-    def __call__(self, number):
-        time.sleep(0.02 * (os.getpid() == self.caller))
-        return number**2, os.getpid()
-
-
 def test_the_jobs_of_a_killed_helper_are_done_here():
-    results, squares = map_with_helpers(Square(os.getpid()), count()), []
+    # Only built-ins, since a helper may not be able to import this file.
+    jobs = (f"{number}**2, __import__('os').getpid()" for number in count())
+    results, squares = map_with_helpers(eval, jobs), []
     for square, worker in islice(results, 3000):
         squares.append(square)
         if worker != os.getpid():
             break
+        time.sleep(0.02)
     assert worker != os.getpid()
     os.kill(worker, signal.SIGKILL)
     later = list(islice(results, 20))
@@ -57,19 +50,51 @@ def test_an_error_in_the_work_is_raised_here():
 
 def test_a_frozen_application_is_not_started_again(monkeypatch):
     monkeypatch.setattr(sys, "frozen", True, raising=False)
-    monkeypatch.delattr(processes, "_Helper")
+    started = []
+    monkeypatch.setattr(subprocess, "Popen", lambda command, **_: started.append(command))
     assert list(map_with_helpers(abs, range(20))) == list(range(20))
+    assert not started
+
+
+def done_by_a_helper(work, job):
+    offered = []
+    helper = processes._Helper(pickle.dumps(work), offered.append)
+    try:
+        helper._greeting.join()
+        assert offered
+        return helper.do(job)
+    finally:
+        helper.stop()
 
 
 def test_a_helper_decides_as_this_process_does():
-    pipeline, offered = Pipeline([load_model("lite")]), []
+    pipeline = Pipeline([load_model("lite")])
     windows = [each.window() for each in pipeline.cutter().cut(chat(150, channels=3, native=0.1))]
     expected = list(map(pipeline.decide, windows))
-    helper = processes._Helper(pipeline.decide_batch, offered.append)
-    helper._greeting.join()
-    assert offered
-    assert helper.do(Batch(windows)) == expected
-    helper.stop()
+    assert done_by_a_helper(pipeline.decide_batch, Batch(windows)) == expected
+
+
+def test_what_a_library_prints_is_not_taken_for_a_result():
+    assert done_by_a_helper(partial(os.write, 1), b"noise") == 5
+
+
+def test_a_helper_imports_nothing_from_the_working_directory(tmp_path, monkeypatch):
+    for module in ("linecache", "signal"):
+        (tmp_path / f"{module}.py").write_text("raise SystemExit")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", ["", *sys.path])  # As at a prompt.
+    assert done_by_a_helper(abs, -1) == 1
+
+
+def test_a_program_may_end_while_a_helper_is_starting():
+    program = (
+        "from unbraid.engine.executors import processes\n"
+        "processes.allowed_cores = lambda: 2\n"
+        "abandoned = processes.map_with_helpers(abs, range(100))\n"
+        "next(abandoned)\n"
+    )
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, check=False, timeout=100)
+    assert (ended.returncode, ended.stderr) == (0, b"")
 
 
 def test_a_program_needs_no_main_guard(tmp_path):

@@ -69,9 +69,13 @@ def map_with_helpers(
         remaining = iter(jobs)
         first = [] if is_long else list(islice(remaining, WORTH_HELPING))
         if is_long or len(first) == WORTH_HELPING:
-            with suppress(OSError):
+            try:
+                # Before any job is done here, which may change `work` while it is being pickled.
+                pickled = pickle.dumps(work)
                 for _ in range(helpers):
-                    stack.callback(_Helper(work, offer).stop)
+                    stack.callback(_Helper(pickled, offer).stop)
+            except Exception:
+                log.debug("A helper process could not be started.", exc_info=True)
         return chain(first, remaining)
 
     offer(None)
@@ -84,12 +88,18 @@ def _can_start_python() -> bool:
     return not getattr(sys, "frozen", False) and Path(sys.executable or "").name.lower().startswith("python")
 
 
+def _module_folders() -> list[str]:
+    """Where this process finds modules, less the working directory, which may have changed since it did."""
+    own = Path(__file__).parents[__name__.count(".")]
+    return [*(str(folder) for folder in sys.path if Path(folder).is_absolute()), str(own)]
+
+
 class _Helper:
     """It answers in the order asked, and ends when its input does, so it never outlives this process."""
 
-    def __init__(self, work: Callable[[Any], Any], offer: Callable[["_Helper"], None]) -> None:
+    def __init__(self, work: bytes, offer: Callable[["_Helper"], None]) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-c", _PROGRAM, *map(str, sys.path)],
+            [sys.executable, "-P", "-c", _PROGRAM, *_module_folders()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -99,13 +109,14 @@ class _Helper:
         assert self._process.stdin and self._process.stdout
         self._jobs, self._results = self._process.stdin, self._process.stdout
         self._sending, self._receiving = threading.Lock(), threading.Lock()
-        self._greeting = threading.Thread(target=self._greet, args=(work, offer), daemon=True)
+        # A daemon would be frozen at exit with a pipe's lock in hand, and closing that pipe aborts Python.
+        self._greeting = threading.Thread(target=self._greet, args=(work, offer), daemon=False)
         self._greeting.start()
 
     def do(self, job: Any) -> Any:
         with ExitStack() as turn:
             with self._sending:
-                self._send(job)
+                self._send(pickle.dumps(job))
                 turn.enter_context(self._receiving)
             return pickle.load(self._results)
 
@@ -117,25 +128,26 @@ class _Helper:
         with suppress(OSError):  # What it had not read yet.
             self._jobs.close()
 
-    def _greet(self, work: Callable[[Any], Any], offer: Callable[["_Helper"], None]) -> None:
+    def _greet(self, work: bytes, offer: Callable[["_Helper"], None]) -> None:
         try:
             self._send(work)
-        except Exception:
+        except OSError:
             log.debug("A helper process could not be given its work.", exc_info=True)
             return
         if self._results.readline() == _READY:
             for _ in range(_QUEUED):
                 offer(self)
 
-    def _send(self, value: Any) -> None:
-        self._jobs.write(pickle.dumps(value))
+    def _send(self, pickled: bytes) -> None:
+        self._jobs.write(pickled)
         self._jobs.flush()
 
 
 def serve() -> None:
     """A helper's life. Any error ends it, and is met again where the job is then done."""
-    jobs, results = sys.stdin.buffer, sys.stdout.buffer
-    sys.stdout = sys.stderr
+    jobs, results = sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    # Whatever is printed from now on, even by a C library, stays out of the results.
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     work = pickle.load(jobs)
     keep_freed_memory()
     collect_garbage_seldom()
