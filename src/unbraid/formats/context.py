@@ -92,7 +92,7 @@ class Context:
         """Log a problem the first time that it is met."""
         if problem not in self._warned and not self._is_trial:
             self._warned.add(problem)
-            logger.warning("%s: %s", place, problem)
+            logger.warning("%s: %s", place, problem, extra={"problem": problem})
 
     def channel(self, name: str, platform_id: str) -> str:
         """Name a channel so that namesakes stay apart and a renamed one stays whole."""

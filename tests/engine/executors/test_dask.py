@@ -2,6 +2,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -91,6 +92,29 @@ def test_workers_that_read_match_one_process_even_if_one_is_killed(scheduler, ex
         assert records.result() == expected
     assert files.summary == plain.summary
     assert "1.jsonl, line 401" in caplog.text
+
+
+def test_workers_warn_as_one_process_does(scheduler, tmp_path, caplog):
+    for name, count in {"a": 1, "b": 2, "c": 900}.items():
+        joins = "=== someone has joined #help, and this line only serves to make the file long\n" * count
+        (tmp_path / f"{name}.log").write_bytes(f"{joins}[10:00] <{name}> caf".encode() + b"\xe9 open?\n")
+    list(unbraid.read(tmp_path, encoding="utf-8"))
+    expected = sorted(caplog.messages)
+    assert len(expected) == 3
+    caplog.clear()
+    with distributed.Client(scheduler) as client, caplog.at_level(logging.WARNING, "unbraid"):
+        list(ByFile(unbraid.read(tmp_path, encoding="utf-8"), SETTINGS).records(client))
+    assert sorted(each.getMessage() for each in caplog.records if each.name.startswith("unbraid")) == expected
+
+
+def test_local_workers_import_nothing_from_the_working_directory(tmp_path, monkeypatch):
+    (tmp_path / "signal.py").write_text("raise SystemExit")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(filter(None, sys.path)))
+    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
+    with cluster.connected(workers=1, scheduler=None) as client:
+        assert client.submit(abs, -1).result() == 1
+    assert "PYTHONSAFEPATH" not in os.environ
 
 
 def test_a_file_that_workers_see_otherwise_is_refused(scheduler, exports):

@@ -1,6 +1,7 @@
 """A Dask cluster, and windows decided on it while this process reads, joins and writes."""
 
 import logging
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -22,6 +23,8 @@ from unbraid.engine.pipeline import Pipeline
 TASK_MESSAGES = 1500
 """The context at the edges of a task is encoded twice, so tasks are several windows long."""
 CONNECT_SECONDS = 10
+_SAFE_PATH = "PYTHONSAFEPATH"
+"""Without it, a new worker would import any file in the working directory that is named like a module."""
 
 log = logging.getLogger(__name__)
 _loading = threading.Lock()
@@ -36,6 +39,9 @@ def connected(*, workers: int | None, scheduler: str | None) -> Iterator[Any]:
     with ExitStack() as stack:
         target: Any = scheduler
         if scheduler is None:
+            if not os.environ.get(_SAFE_PATH):
+                os.environ[_SAFE_PATH] = "1"
+                stack.callback(os.environ.pop, _SAFE_PATH)
             target = stack.enter_context(
                 LocalCluster(
                     n_workers=workers,

@@ -9,15 +9,13 @@ import logging
 import pickle
 import threading
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, groupby, islice
-from logging.handlers import BufferingHandler
 from operator import attrgetter
 from pathlib import Path
-from sys import maxsize
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import numpy as np
@@ -29,6 +27,7 @@ from unbraid.core.message import AnalyzedMessage, Message
 from unbraid.core.window import Window
 from unbraid.engine.executors.batches import batches
 from unbraid.engine.executors.dask import map_on_workers, workers_pipeline
+from unbraid.engine.executors.worker_warnings import Warnings, noting_warnings
 from unbraid.engine.joining import Decision
 from unbraid.engine.options import AnalysisOptions
 from unbraid.engine.pipeline import BATCH_MESSAGES
@@ -41,7 +40,6 @@ from unbraid.formats.inputs.sharding import Outline, shards, survey
 _CHUNK_RECORDS = 5000
 _SAME_FILES = "With --by-file, every worker must find the same files at the same paths."
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 _found = threading.local()
 
@@ -66,7 +64,7 @@ class ByFile:
         if not all(Path(path).is_file() or Path(path).is_dir() for path in reading.paths):
             raise InputError("--by-file needs files or folders that exist, and no pipe. Check the paths.")
         context = Context(options)
-        inputs = from_paths(list(reading.paths))(context)
+        inputs, warned = noting_warnings(from_paths(list(reading.paths)), context)
         if len(inputs) < 2:
             raise UnbraidError(
                 "--by-file needs several exports. Leave it out, and workers will share this one."
@@ -74,7 +72,7 @@ class ByFile:
         self._files = _Files(reading.paths, options, _listing(inputs))
         self._sizes = [each.source.size for each in inputs]
         self._settings = settings
-        self._warned: set[str] = set()
+        self._warned = set(warned)
         self.summary = context.summary
         self.progress = 0.0
 
@@ -82,7 +80,7 @@ class ByFile:
         groups = self._shards(client)
         log.info("%s inputs make %s separate jobs.", f"{len(self._sizes):,}", f"{len(groups):,}")
         analyze = partial(
-            _noting_warnings, _analyze, self._files, self._settings, self._settings.fingerprint()
+            noting_warnings, _analyze, self._files, self._settings, self._settings.fingerprint()
         )
         waiting: list[_Channel] = []
         next_inputs = [*(group[0] for group in groups[1:]), len(self._sizes)]
@@ -100,7 +98,7 @@ class ByFile:
     def _shards(self, client: Any) -> list[list[int]]:
         # The fingerprints stay on the workers.
         surveys = client.map(
-            partial(_noting_warnings, _survey, self._files), range(len(self._sizes)), pure=False
+            partial(noting_warnings, _survey, self._files), range(len(self._sizes)), pure=False
         )
         outlines = []
         for outline, warnings in client.gather(client.map(_without_fingerprints, surveys)):
@@ -112,13 +110,13 @@ class ByFile:
         held = client.map(_openings_held, surveys, openings=client.submit(np.sort, openings))
         return shards(outlines, client.gather(held))
 
-    def _note(self, summary: Summary, warnings: list[str]) -> None:
+    def _note(self, summary: Summary, warnings: Warnings) -> None:
         self.summary.messages += summary.messages
         self.summary.channels.update(summary.channels)
         self.summary.formats.update(summary.formats)
         self.summary.skipped.update(summary.skipped)
-        for warning in warnings:
-            if (problem := warning.partition(": ")[2]) not in self._warned:
+        for problem, warning in warnings.items():
+            if problem not in self._warned:
                 self._warned.add(problem)
                 log.warning("%s", warning)
 
@@ -149,25 +147,14 @@ def _listing(inputs: list[Input]) -> int:
     return zlib.crc32(ascii([(each.source.name, each.source.size, each.format) for each in inputs]).encode())
 
 
-def _noting_warnings(work: Callable[..., T], *arguments: Any) -> tuple[T, list[str]]:
-    """The user does not see a worker's log."""
-    handler, thread = BufferingHandler(maxsize), threading.get_ident()
-    handler.addFilter(lambda record: record.thread == thread and record.levelno >= logging.WARNING)
-    logging.getLogger("unbraid").addHandler(handler)
-    try:
-        return work(*arguments), [record.getMessage() for record in handler.buffer]
-    finally:
-        logging.getLogger("unbraid").removeHandler(handler)
-
-
-_Survey = tuple[tuple[Outline, Ints], list[str]]
+_Survey = tuple[tuple[Outline, Ints], Warnings]
 
 
 def _survey(files: _Files, number: int) -> tuple[Outline, Ints]:
     return survey(files.inputs()[number], files.options)
 
 
-def _without_fingerprints(surveyed: _Survey) -> tuple[Outline, list[str]]:
+def _without_fingerprints(surveyed: _Survey) -> tuple[Outline, Warnings]:
     (outline, _), warnings = surveyed
     return outline, warnings
 
