@@ -14,8 +14,9 @@ import numpy as np
 
 from unbraid.corpora import irc
 from unbraid.corpora.communities import load_channels
-from unbraid.encoders.encoder import _exported, load_encoder
+from unbraid.encoders.encoder import load_encoder
 from unbraid.encoders.fetching import fetch
+from unbraid.encoders.networks import open_exported
 from unbraid.encoders.spec import MINILM
 from unbraid.models.heads.features.chat import Chat
 from unbraid.text.words import encoder_text
@@ -28,7 +29,7 @@ def compare(name, logs, count):
     encoder = load_encoder()
     tokens = [encoder.tokenizer.encode(text).ids for text in texts if text][:count]
     networks = {
-        "exported": _exported(fetch(MINILM, MINILM.weights), "mean", "cpu"),
+        "exported": open_exported(fetch(MINILM, MINILM.weights), "mean", "cpu"),
         "whole": encoder._whole,
         "pruned": encoder._pruned,
     }

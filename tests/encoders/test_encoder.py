@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from unbraid.core.errors import ModelError
-from unbraid.encoders import encoder, fetching
+from unbraid.encoders import encoder, fetching, runtime
 from unbraid.encoders.spec import MINILM
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "help-channel.log"
@@ -46,6 +46,20 @@ def test_another_encoder_is_refused(tmp_path, monkeypatch):
 def test_a_wrong_width_is_found_at_loading():
     with pytest.raises(ModelError, match="vectors of 384 numbers"):
         encoder.Encoder(replace(MINILM, dimensions=768))
+
+
+@pytest.mark.usefixtures("needs_encoder")
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_a_gpu_that_does_not_start_is_found_at_loading(monkeypatch):
+    monkeypatch.setattr(runtime, "check_device", lambda _: None)
+    monkeypatch.setattr(runtime.onnxruntime.InferenceSession, "get_providers", lambda _: [])
+    with pytest.raises(ModelError, match="CUDA did not start"):
+        encoder.Encoder(MINILM, "cuda")
+
+
+@pytest.mark.usefixtures("needs_encoder")
+def test_a_missing_text_is_an_empty_one():
+    assert encoder.load_encoder().encode([None, "hello"]).any(axis=1).tolist() == [False, True]
 
 
 @pytest.mark.usefixtures("needs_encoder")

@@ -11,8 +11,9 @@ import unbraid
 from unbraid.encoders import bert
 from unbraid.encoders.bert_weights import read_minilm
 from unbraid.encoders.calibration import Calibration
-from unbraid.encoders.encoder import Encoder, _exported, load_encoder
+from unbraid.encoders.encoder import Encoder, load_encoder
 from unbraid.encoders.fetching import fetch
+from unbraid.encoders.networks import open_exported
 from unbraid.encoders.pruned import prune
 from unbraid.encoders.runtime import Graph
 from unbraid.encoders.spec import MINILM
@@ -34,7 +35,7 @@ TEXTS = [*CHAT, *ODD, " ".join(CHAT)]
 
 
 def cosines_with_the_export(encoder):
-    network = _exported(fetch(MINILM, MINILM.weights), encoder.spec.pooling, "cpu")
+    network = open_exported(fetch(MINILM, MINILM.weights), encoder.spec.pooling, "cpu")
     exported = network([encoder.tokenizer.encode(text).ids for text in TEXTS])
     return (encoder.encode(TEXTS) * exported).sum(axis=1) / np.linalg.norm(exported, axis=1)
 

@@ -1,45 +1,39 @@
 """A frozen sentence encoder: texts in, unit vectors out."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property
-from pathlib import Path
+from collections.abc import Sequence
+from functools import cache, partial
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from unbraid.core.arrays import Floats
 from unbraid.core.errors import ModelError
-from unbraid.encoders.batches import Tokens
-from unbraid.encoders.bert import Bert
-from unbraid.encoders.bert_weights import read_minilm, read_safetensors
-from unbraid.encoders.calibration import Calibration
 from unbraid.encoders.fetching import EncoderUnavailableError as EncoderUnavailableError
 from unbraid.encoders.fetching import fetch
-from unbraid.encoders.pruned import prune
+from unbraid.encoders.networks import Network, on_first_use, open_pruned_minilm, open_whole
 from unbraid.encoders.recent_vectors import RecentVectors
-from unbraid.encoders.runtime import Graph
-from unbraid.encoders.spec import MINILM, EncoderSpec, Pooling
+from unbraid.encoders.spec import MINILM, EncoderSpec
 
 DIMENSIONS = MINILM.dimensions
 """The width of the vectors that the shipped heads read."""
 
 
-Network = Callable[[Sequence[Tokens]], Floats]
-
-
 class Encoder:
     def __init__(self, spec: EncoderSpec, device: str = "cpu") -> None:
-        self.spec, self._device = spec, device
-        self._weights = fetch(spec, spec.weights)
+        self.spec = spec
+        weights = fetch(spec, spec.weights)
         self.tokenizer = load_tokenizer(spec)
-        # MiniLM's width is known, so each of its two networks is opened only if it is used.
-        if spec != MINILM and (width := self._pooled(self._whole, ["a"]).shape[1]) != spec.dimensions:
+        self._whole = on_first_use(partial(open_whole, spec, weights, device))
+        self._pruned = on_first_use(partial(open_pruned_minilm, weights, device))
+        # MiniLM is known to work on a processor, so there each of its networks is opened only if it is used.
+        is_known = spec == MINILM and device == "cpu"
+        if not is_known and (width := self._unit_vectors(self._whole, ["a"]).shape[1]) != spec.dimensions:
             raise ModelError(
                 f"{spec.repository} gives vectors of {width} numbers; the manifest says {spec.dimensions}. "
                 "Copy the model folder again."
             )
-        self._recent = RecentVectors(lambda texts: self._pooled(self._whole, texts))
-        self._recent_sketches = RecentVectors(lambda texts: self._pooled(self._pruned, texts))
+        self._recent = RecentVectors(lambda texts: self._unit_vectors(self._whole, texts))
+        self._recent_sketches = RecentVectors(lambda texts: self._unit_vectors(self._pruned, texts))
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """A unit vector for each text; zeros for an empty one."""
@@ -49,29 +43,12 @@ class Encoder:
         """Rougher vectors in the same space, for half the work. Only MiniLM has them."""
         return self._vectors(self._recent_sketches if self.spec == MINILM else self._recent, texts)
 
-    @cached_property
-    def _whole(self) -> Network:
-        spec, weights, device = self.spec, self._weights, self._device
-        if spec.weights.sha256 == MINILM.weights.sha256:
-            is_calibrated = (spec.tokenizer, spec.pooling) == (MINILM.tokenizer, MINILM.pooling)
-            return Bert(
-                read_minilm(weights), spec.pooling, device, Calibration.load() if is_calibrated else None
-            )
-        if spec.weights.path.endswith(".safetensors"):
-            return Bert(read_safetensors(weights), spec.pooling, device)
-        return _exported(weights, spec.pooling, device)
-
-    @cached_property
-    def _pruned(self) -> Network:
-        weights, calibration = prune(read_minilm(self._weights), Calibration.load())
-        return Bert(weights, MINILM.pooling, self._device, calibration)
-
     def _vectors(self, recent: RecentVectors, texts: Sequence[str]) -> Floats:
         found = recent(list(filter(None, texts)))
-        found[""] = np.zeros(self.spec.dimensions, dtype=np.float32)
-        return np.array([found[text] for text in texts], dtype=np.float32).reshape(-1, self.spec.dimensions)
+        zeros = np.zeros(self.spec.dimensions, dtype=np.float32)
+        return np.array([found.get(text, zeros) for text in texts], dtype=np.float32).reshape(-1, len(zeros))
 
-    def _pooled(self, network: Network, texts: Sequence[str]) -> Floats:
+    def _unit_vectors(self, network: Network, texts: Sequence[str]) -> Floats:
         # Not `encode_batch`, which starts a pool of threads and then warns at every fork.
         pooled = network(
             [self.tokenizer.encode(text.encode(errors="replace").decode()).ids for text in texts]
@@ -92,16 +69,3 @@ def load_encoder(spec: EncoderSpec = MINILM, device: str = "cpu") -> Encoder:
 
 
 _loaded = cache(Encoder)
-
-
-def _exported(weights: Path, pooling: Pooling, device: str) -> Network:
-    """A transformer that was exported to ONNX whole. It may scale by batch, so it gets one text at a time."""
-    graph = Graph(weights.read_bytes(), device)
-
-    def pooled(tokens: Tokens) -> Floats:
-        ids = np.array([tokens], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states = graph(inputs)[0][0]
-        return states[0] if pooling == "cls" else states.sum(axis=0)
-
-    return lambda texts: np.array(list(map(pooled, texts)))
