@@ -17,6 +17,13 @@ def test_narrowing_keeps_the_core_and_the_nearest_context():
     assert edges(chat(31)) == (15, 30)
 
 
+@pytest.mark.parametrize("system", [range(0), range(18, 23), range(20, 40)])
+def test_a_model_may_want_no_context(system):
+    messages = [replace(each, kind="system") if int(each.id) in system else each for each in chat(40)]
+    narrow = Window(messages, 20, 30).narrowed(0, 0)
+    assert (narrow.start, narrow.messages[: narrow.stop]) == (0, messages[20:30])
+
+
 def test_system_lines_use_up_no_context():
     messages = [replace(each, kind="system") if int(each.id) % 2 else each for each in chat(40)]
     assert edges(messages) == (10, 35)

@@ -1,3 +1,4 @@
+import weakref
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ from invented_chat import Scatter, chat
 import unbraid
 from unbraid.core.errors import ModelError, UnbraidError
 from unbraid.core.message import Message
+from unbraid.core.window import Window
 from unbraid.engine import options as settings
 from unbraid.engine.executors import threads as parallel
 from unbraid.engine.pipeline import Pipeline
@@ -49,6 +51,14 @@ def test_the_input_is_read_lazily(monkeypatch):
     messages = iter(chat(5000))
     next(Pipeline([Scatter()]).run(messages))
     assert len(list(messages)) > 2500
+
+
+def test_a_decided_window_is_freed_without_the_garbage_collector():
+    window = Window.whole(chat(20))
+    Pipeline([Scatter()]).decide(window)
+    held = weakref.ref(window)
+    del window
+    assert held() is None
 
 
 def test_a_native_reply_holds_however_far_back():

@@ -51,7 +51,7 @@ class Window:
         """
         spoken = [index for index, message in enumerate(self.messages) if message.kind != "system"]
         before, after = bisect_left(spoken, self.start), bisect_left(spoken, self.stop)
-        first = spoken[before - behind] if before > behind else 0
+        first = [*spoken[:before], self.start][before - behind] if before > behind else 0
         last = spoken[after + ahead] if after + ahead < len(spoken) else len(self)
         core = self.messages[self.start : self.stop]
         recorded = {link for message in core for link in (message.reply_to, message.thread_root) if link}
@@ -59,8 +59,6 @@ class Window:
             if message.id in recorded or message.thread_root in recorded:
                 first = index
                 break
-        if (first, last) == (0, len(self)):
-            return self
         return Window(self.messages[first:last], self.start - first, self.stop - first)
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:

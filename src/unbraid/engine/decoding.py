@@ -69,6 +69,18 @@ def decode(
     return Links(np.array(parents, dtype=np.int64), np.array(confidence, dtype=np.float32))
 
 
+def without_starts(band: Floats) -> Floats:
+    """The band, given that only the first message starts a thread. An empty row links to the one before."""
+    given = np.zeros((len(band), max(2, band.shape[1])), dtype=band.dtype)
+    # Tril drops links to before the window.
+    given[:, : band.shape[1]] = np.tril(band)
+    given[:, 0] = 0
+    given[given.sum(axis=1) == 0, 1] = 1
+    given[0] = 0
+    given[0, 0] = 1
+    return given / given.sum(axis=1, keepdims=True)
+
+
 def _pooled(index: int, row: Floats, roots: list[int]) -> tuple[int, float]:
     steps = (-row).argsort(kind="stable")[:_CANDIDATES]
     pairs = zip(steps.tolist(), row[steps].tolist(), strict=True)

@@ -11,7 +11,7 @@ from unbraid.core.errors import ModelError
 from unbraid.core.message import AnalyzedMessage, Message
 from unbraid.core.window import LONGEST_PACK, Window
 from unbraid.engine.cutting import Cutter, Stretch
-from unbraid.engine.decoding import Links, decode
+from unbraid.engine.decoding import Links, decode, without_starts
 from unbraid.engine.executors.batches import Batch, batches
 from unbraid.engine.executors.processes import map_with_helpers
 from unbraid.engine.executors.threads import map_on_threads
@@ -138,7 +138,7 @@ class Pipeline:
     def _links(self, window: Window, advice: Mapping[int, int] | None = None) -> Links:
         if self.is_single(window.messages[window.start]):
             band = self._dialogue_band(window)
-            band = np.concatenate([_without_starts(band[span]) for span in window.spans])
+            band = np.concatenate([without_starts(band[span]) for span in window.spans])
             return decode(window, band, pool_threads=False)
         linker = self._model("threads")
         return decode(window, linker.link(window), pool_threads=linker.pools_threads, advice=advice)
@@ -180,15 +180,3 @@ def needed_tasks(tasks: Iterable[Task], models: Sequence[Model], single_thread: 
     if single_thread and any("relations" in model.tasks for model in models):
         return {"relations" if task == "threads" else task for task in tasks}
     return set(tasks)
-
-
-def _without_starts(band: Floats) -> Floats:
-    """The band, given that only the first message starts a thread. An empty row links to the one before."""
-    given = np.zeros((len(band), max(2, band.shape[1])), dtype=band.dtype)
-    # Tril drops links to before the window.
-    given[:, : band.shape[1]] = np.tril(band)
-    given[:, 0] = 0
-    given[given.sum(axis=1) == 0, 1] = 1
-    given[0] = 0
-    given[0, 0] = 1
-    return given / given.sum(axis=1, keepdims=True)
