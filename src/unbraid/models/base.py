@@ -44,7 +44,7 @@ class Model:
         raise NotImplementedError
 
     def sentence_vectors(self, window: Window) -> tuple[list[str], Floats]:
-        """What `encoder` read of each message of the core, and its vector. Free straight after the tasks."""
+        """What `encoder` read of each message of the core, and its whole vector, never a sketch."""
         raise NotImplementedError
 
     def parse(self, window: Window) -> Floats:
