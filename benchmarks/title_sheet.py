@@ -1,6 +1,6 @@
 """Compare titles blind with those of another installation, on test threads and chapters.
 
-    python benchmarks/title_sheet.py write DATA OTHER_PYTHON FOLDER
+    python benchmarks/title_sheet.py write DATA OTHER_PYTHON FOLDER [SEED]
     python benchmarks/title_sheet.py score FOLDER
 
 `write` gives FOLDER/sheet.txt, with each passage under two shuffled titles, and FOLDER/key.json. The judge
@@ -54,8 +54,8 @@ def chapters(data, rng):
         yield from rng.sample(found, count)
 
 
-def write(data, other_python, folder):
-    rng, folder = random.Random(0), Path(folder)
+def write(data, other_python, folder, seed="0"):
+    rng, folder = random.Random(int(seed)), Path(folder)
     spans = [*threads(Path(data), rng), *chapters(Path(data), rng)]
     fields = ("text", "speaker", "kind", "single_thread")
     given = json.dumps([([{f: getattr(m, f) for f in fields} for m in each], *span) for each, *span in spans])

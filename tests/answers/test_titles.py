@@ -86,6 +86,44 @@ def test_title_states_the_subject(texts, expected):
     assert title(said(*(("ann", text) for text in texts))) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "```python\nimport kilnlog.sensors.thermocouple\nramp = 5\n```\nwhy is the probe slow?",
+            "Why is the probe slow?",
+        ),
+        (
+            "any idea?\n```\nLoading Skutt firing profile\nValueError: ramp exceeds cone 10\n```",
+            "ValueError: ramp exceeds cone 10",
+        ),
+        (
+            "```\nERROR: LoadError: ParseError: bad ramp in '/home/ana/bisque.toml'. See docs\n```",
+            "ParseError: bad ramp in 'bisque.toml'",
+        ),
+        (
+            "```\n12:01 [relay] Failed to reach the thermocouple\n12:02 exit",
+            "Failed to reach the thermocouple",
+        ),
+        ("does ```kilnlog sync``` need wifi?", "Does kilnlog sync need wifi?"),
+        ("```sh\nkilnlog fire --cone 6\nkilnlog watch\n```", "Code: kilnlog fire --cone 6"),
+    ],
+)
+def test_only_the_error_is_quoted_from_a_paste(text, expected):
+    assert title([Message(text)]) == expected
+
+
+def test_a_long_sentence_loses_an_opening_that_names_nothing():
+    text = "Has it ever been suggested to have a separate shelf for raku glazes in the damp cupboard"
+    assert title([Message(text)]) == "Separate shelf for raku glazes in the damp cupboard"
+
+
+def test_a_cut_quotation_does_not_pass_for_whole():
+    text = 'The kiln controller tells studio potters "leave the lid for venting or cooling overnight" daily'
+    found = title([Message(text)])
+    assert found.count('"') != 1 or found.endswith("…")
+
+
 def test_a_shared_article_is_the_subject_of_the_remarks_on_it():
     lines = [("ann", "https://example.org/2024/salt-firing-at-home.html"), ("bo", "my landlord would faint")]
     assert title(said(*lines)) == "Link: salt firing at home (example.org)"

@@ -6,6 +6,7 @@ from itertools import islice
 from unbraid.answers.titles.fitting import MAX_LENGTH as MAX_LENGTH
 from unbraid.answers.titles.fitting import shorten as shorten
 from unbraid.answers.titles.naming import name
+from unbraid.answers.titles.pastes import first_pasted_line
 from unbraid.answers.titles.quoting import Quotation, best_quotation, capitalised
 from unbraid.answers.titles.references import Reference, first_reference
 from unbraid.answers.titles.vocabulary import VAGUEST, WORD, Vocabulary, terms
@@ -53,6 +54,8 @@ def own_title(messages: Sequence[Message], meeting: Background | None = None) ->
     if quotation.score >= _IDLE or (quotation.score and STATES_SUBJECT.search(quotation.text)):
         return capitalised(quotation.text)
     text = next((message.text for message in said if message.text.strip()), "")
+    if pasted := first_pasted_line(text[:1000]):
+        return shorten(f"Code: {pasted}")
     if any(map(WORD.search, texts)) and said[0].kind == "message":
         return SMALL_TALK
     return shorten(text) or UNTITLED

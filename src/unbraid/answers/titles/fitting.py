@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
-from unbraid.answers.titles.vocabulary import VAGUEST, Vocabulary, specificity
+from unbraid.answers.titles.vocabulary import VAGUEST, Vocabulary, specificity, terms
 from unbraid.text.languages.english_titles import (
     ASKS,
     CLAUSE,
@@ -11,6 +12,7 @@ from unbraid.text.languages.english_titles import (
     DEPENDENT,
     HEADLINE_GAPS,
     LEAD_IN,
+    OBJECT,
     PADDING,
     PREAMBLE,
     STANDS_ALONE,
@@ -37,10 +39,10 @@ def fitted(sentence: str, vocabulary: Vocabulary) -> str:
         role = (1.1 if STATES_SUBJECT.search(text) else 1) * (0.8 if COURTESY.search(text) else 1)
         return wholeness * role * vocabulary.substance(text, 0.8)
 
-    return max(_parts(sentence), key=worth)[1]
+    return max(chain(_clauses(sentence), _objects(sentence)), key=worth)[1]
 
 
-def _parts(sentence: str) -> Iterator[tuple[float, str]]:
+def _clauses(sentence: str) -> Iterator[tuple[float, str]]:
     """Each with how well it stands alone."""
     breaks = list(CLAUSE.finditer(sentence))
     ends = [(0.95 if _ends_clause(sentence, each) else 0.7, each.start()) for each in breaks]
@@ -52,12 +54,30 @@ def _parts(sentence: str) -> Iterator[tuple[float, str]]:
             clause = sentence[start : min(end, start + 2 * MAX_LENGTH)].strip(" ,;:-")
             if len(clause) > MAX_LENGTH:
                 wholeness, clause = 0.85 * wholeness, HEADLINE_GAPS.sub("", clause)
-            if MAX_LENGTH // 4 <= len(clause) <= MAX_LENGTH and clause.count("(") == clause.count(")"):
+            if _fits(clause):
                 last = _specificity(clause.rpartition(" ")[2])
                 ends_well = end == len(sentence) or last > (0 if end in whole else VAGUEST)
                 yield standing * wholeness * (1 if ends_well else 0.8), clause
         yield standing * 0.77, _cut_after_a_name(sentence[start:])
         yield standing * 0.76, _cut_after_a_name(HEADLINE_GAPS.sub("", sentence[start:]))
+
+
+def _objects(sentence: str) -> Iterator[tuple[float, str]]:
+    """What follows an opening that names nothing: "I wonder if there is a | way to dry mugs faster"."""
+    for found in OBJECT.finditer(sentence, 0, MAX_LENGTH):
+        if max(terms(sentence[: found.start()]).values(), default=0) > VAGUEST:
+            return
+        rest = CLAUSE.split(sentence[found.end() :], maxsplit=1)[0].partition(" and ")[0].rstrip("?")
+        for end in [*(each.start() for each in WEAK_CLAUSE.finditer(rest, 0, 2 * MAX_LENGTH)), len(rest)]:
+            phrase = rest[:end] if end <= MAX_LENGTH else HEADLINE_GAPS.sub("", rest[:end])
+            if _fits(phrase) and _specificity(phrase.rpartition(" ")[2]):
+                yield 0.85 if end == len(rest) else 0.77, phrase
+
+
+def _fits(part: str) -> bool:
+    """With no bracket or quotation left open."""
+    is_closed = all(part.count(opens) == part.count(closes) for opens, closes in ("()", "“”"))
+    return MAX_LENGTH // 4 <= len(part) <= MAX_LENGTH and is_closed and part.count('"') % 2 == 0
 
 
 def _starts(sentence: str, breaks: list[re.Match[str]]) -> Iterator[tuple[float, int]]:

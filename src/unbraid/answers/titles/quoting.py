@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from unbraid.answers.titles.fitting import MAX_LENGTH, fitted
+from unbraid.answers.titles.pastes import error_line, without_pastes
 from unbraid.answers.titles.references import LINK, link_name
 from unbraid.answers.titles.vocabulary import WORD, Vocabulary, specificity
 from unbraid.core.message import Message
@@ -14,6 +15,7 @@ from unbraid.text.languages.english_titles import (
     COURTESY,
     DEPENDENT,
     LEAD_IN,
+    NAMED_ERROR,
     SIGN_OFF,
     STATES_SUBJECT,
 )
@@ -40,7 +42,6 @@ _ELLIPSIS = re.compile(r" ?(?:\.\.\.+|…) ?")
 _SURNAME = re.compile(r"(?<!\w)(@[A-Z]\w+) ([A-Z][a-z]+)\b")
 _MENTIONS = re.compile(r"^(?:@\S+(?:\s+|$))+|(?:\s@\S+){1,9}(?: [?.!])?$|\s\^+(?!\S)")
 _CODE = re.compile(r"[<>={}\[\];|\\]|\w\(")
-_ERROR_LINE = re.compile(r"\b\w{0,40}(?:Error|Exception): [A-Za-z].{10,200}")
 _LINK_TEXT = re.compile(r"\[([^\[\]]{1,200})\]\(\S{0,500}\)")
 _LINK_ASIDE = re.compile(r" ?\(<?https?://[^\s()]{1,500}\)")
 
@@ -107,13 +108,13 @@ def _texts(messages: Sequence[Message]) -> list[tuple[str | None, str]]:
 
 
 def _sentences(text: str, vocabulary: Vocabulary) -> list[str]:
-    error = _ERROR_LINE.search(text)
+    error, text = error_line(text), without_pastes(text)
     if "http" in text:
         text = LINK.sub(_in_words, _LINK_ASIDE.sub("", _LINK_TEXT.sub(r"\1", text)))
     text = _EMOJI.sub("", _MARKUP.sub("", _SENTENCE_END.sub("\n", _EMPHASIS.sub(r"\1", text))))
     text = _SURNAME.sub(lambda name: name[1] if specificity(name[2].lower()) == 1 else name[0], text)
     found = list(map(_trimmed, sentences(_ELLIPSIS.sub("\n", text), vocabulary.names)[:_SENTENCES]))
-    return [*filter(None, found), *([" ".join(error[0].rstrip("` ").split())] if error else [])]
+    return list(filter(None, dict.fromkeys([*found, error.rstrip(" .:")])))
 
 
 def _in_words(link: re.Match[str]) -> str:
@@ -139,7 +140,7 @@ def _worth(sentence: str, vocabulary: Vocabulary) -> float:
     if sentence.isascii():
         worth *= min(1, 0.3 + 0.15 * len(WORD.findall(sentence)))
     worth *= 0.75 if DEPENDENT.match(sentence) else 1
-    if STATES_SUBJECT.search(sentence):
+    if STATES_SUBJECT.search(sentence) or NAMED_ERROR.match(sentence):
         worth *= 1.25
     elif COURTESY.search(sentence, 0, 60):
         worth *= 0.6

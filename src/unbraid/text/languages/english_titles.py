@@ -51,6 +51,10 @@ PREAMBLE = _any_of(
     rf"^(?:has|have|does|did) (?:{_ANYONE}|you)(?: else)? (?:\w+ ){{1,3}}into ",
 )
 """What a sentence that is too long can begin after."""
+OBJECT = _any_of(
+    r"(?<!\b(?:that|when|from))(?<!for|n't)(?<!\b(?:if|of|in|to|at|as))(?<=\w) (?:an?|the|any|some) (?=\w)"
+)
+"""The article of a verb's object, which can be a title by itself."""
 PADDING = _any_of(
     r" \([^()]{0,120}\)",
     r" (?:just|really|actually|basically|currently|simply|probably|pretty|quite|very|guys|kinda|entirely"
@@ -87,6 +91,12 @@ STATES_SUBJECT = _any_of(
     r"|fix(?:es|ed)?|add(?:s|ed)|built|created|opened an?|released?|announc\w+)\b"
 )
 """Trouble, a wish or news."""
+NAMED_ERROR = re.compile(
+    r"\b(?:\w{0,40}(?:Error|Exception)|ERROR|error [A-Z]{1,3}\d{3,5}|fatal|panic): "
+    r"(?!\w{0,40}Error: )[`'\"]?[A-Za-z][^\n{]{10,200}"
+)
+"""As a program reports it, from the innermost name that it gives."""
+FAILURE = re.compile(r"\b(?:(?:Failed|Unable) to|Cannot|Could not) [^\n{]{10,200}")
 COURTESY = _any_of(
     r"\b(?:thanks?|sorry|apolog\w+|appreciated?|feedback|(?:take|taking|have) a look|(?:for|a|quick) review"
     r"|(?:right|best) (?:place|channel)|a (?:moment|minute)|bump|let me know|my name is|founder|new here"
