@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
+from unbraid.answers.requests.bursts import LiveBursts
 from unbraid.answers.requests.finding import WAIT_MINUTES, Question, find_questions
 from unbraid.answers.requests.roles import Names
 from unbraid.archive.archive import Archive
@@ -104,7 +105,9 @@ def archived_questions(
             stored = {
                 (each.message.channel, each.message.id): each for each in archive.requests(None, limit=2**30)
             }
-            return [stored[key] for record in records if (key := (record.channel, record.id)) in stored]
+            bursts = LiveBursts()
+            lines = (((record.channel, record.id), bursts.add(record)) for record in records)
+            return [replace(stored[key], burst=burst) for key, burst in lines if key in stored]
         marks = {(each.channel, each.id): each.kind for each in archive.corrections() if each.kind in MARKS}
     found = find_questions(
         records, wait_minutes=wait_minutes, model=judging_models(path), bots=bots, staff=staff

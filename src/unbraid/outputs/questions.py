@@ -65,7 +65,8 @@ def _entry(copies: Sequence[Question]) -> str:
         facts.append(f"{question.replies} {'reply' if question.replies == 1 else 'replies'}, no answer")
     if question.status in ("open", "answered"):
         facts.append(f"confidence {question.confidence:.0%}")
-    lines = ["  " + for_terminal_line(" · ".join(filter(None, facts))), _quoted(titled_text(message))]
+    lines = ["  " + for_terminal_line(" · ".join(filter(None, facts)))]
+    lines += [_quoted(titled_text(each)) for each in question.burst or [message] if titled_text(each).strip()]
     if answer:
         delay = "" if question.seconds_to_answer is None else f", {_delay(question.seconds_to_answer)}"
         lines.append(_quoted(f"→ {answer.speaker or 'answer'}{delay}: {answer.text}"))

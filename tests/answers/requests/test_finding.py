@@ -250,3 +250,10 @@ def test_pairs_in_each_form(run):
     assert run("--to=markdown", command="pairs") == (
         "## where is the style guide?\n\n> @bo in the wiki\n\n[Answered by cy](https://chat.example/3)\n"
     )
+
+
+def test_the_text_shows_every_line_of_a_request_and_nothing_after_it():
+    lines = [("ann", "I have just moved to version 3", None), (*ASK[:2], 0), ("ann", "the RSA ones", 1)]
+    records = chat(*lines, ("bo", "same here", 2), ("ann", "what a pity", 3), MUCH_LATER)
+    write_text(find(records), page := io.StringIO(), ["open"])
+    assert page.getvalue().splitlines()[3:7] == [*(f"    {text}" for _, text, _ in lines), ""]

@@ -11,6 +11,7 @@ from unbraid.models.heads.requests.scene import titled_text
 _LONGEST_PAUSE = 60 * BURST_MINUTES
 _MOST_MESSAGES = 4
 """On either side."""
+_OPEN_THREADS = 2000
 
 
 class Bursts:
@@ -33,6 +34,26 @@ class Bursts:
     def text(self, message: AnalyzedMessage) -> str:
         """Its text, and how its writer went on."""
         return "\n".join(titled_text(each) for each in (message, *_follow(self._after, message)))
+
+
+class LiveBursts:
+    """The same runs in a stream, with only the latest of each recent thread in memory."""
+
+    def __init__(self) -> None:
+        self._latest: dict[tuple[str, str], list[AnalyzedMessage]] = {}
+
+    def add(self, message: AnalyzedMessage) -> list[AnalyzedMessage]:
+        """Its run, which grows as its writer goes on. In a meeting, each turn stands alone."""
+        if message.single_thread or not is_person(message):
+            return [message]
+        run = self._latest.pop((message.channel, message.thread), [])
+        if not run or len(run) > 2 * _MOST_MESSAGES or not _continues(message, run[-1]):
+            run = []
+        run.append(message)
+        self._latest[message.channel, message.thread] = run
+        if len(self._latest) > _OPEN_THREADS:
+            del self._latest[next(iter(self._latest))]
+        return run
 
 
 def _continues(message: AnalyzedMessage, last: AnalyzedMessage) -> bool:

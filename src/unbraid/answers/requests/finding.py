@@ -2,10 +2,11 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from unbraid.answers.requests.bursts import LiveBursts
 from unbraid.answers.requests.choosing import Judge, choose_heads
 from unbraid.answers.requests.roles import Names, Roles, is_person
 from unbraid.core.clock import seconds
@@ -41,6 +42,8 @@ class Question:
     seconds_to_answer: float | None = None
     confirmation: AnalyzedMessage | None = None
     """Where the asker says that it is solved."""
+    burst: Sequence[AnalyzedMessage] = field(default=(), compare=False, repr=False)
+    """The request among the lines that were sent with it, where those are known."""
 
 
 def find_questions(
@@ -100,6 +103,7 @@ class _Request:
     """In the whole log."""
     rank: int
     """In its channel."""
+    burst: list[AnalyzedMessage]
     replies: int = 0
     answered: _Evidence = field(default_factory=_Evidence)
     solved: _Evidence = field(default_factory=_Evidence)
@@ -122,6 +126,7 @@ class _Request:
             answer=answer,
             seconds_to_answer=_elapsed(self.message, answer),
             confirmation=confirmation,
+            burst=self.burst,
         )
 
 
@@ -134,10 +139,12 @@ class _Channel:
     requests: dict[str, _Request] = field(default_factory=dict)
     descends_from: dict[str, _Request] = field(default_factory=dict)
     """For the latest replies, the nearest request among their ancestors."""
+    bursts: LiveBursts = field(default_factory=LiveBursts)
 
     def hear(self, verdict: Verdict) -> None:
         message, position = verdict.message, self.unheard.popleft()
         self.count += 1
+        burst = self.bursts.add(message)
         for request, chance in verdict.answers:
             self.requests[request.id].answered.add(chance, message)
         for request, chance in verdict.solves:
@@ -151,7 +158,7 @@ class _Channel:
             if len(self.descends_from) > _REMEMBERED_REPLIES:
                 del self.descends_from[next(iter(self.descends_from))]
         if verdict.request:
-            self.requests[message.id] = _Request(message, verdict.request, position, self.count)
+            self.requests[message.id] = _Request(message, verdict.request, position, self.count, burst)
 
 
 class _Log:
