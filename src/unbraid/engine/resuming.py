@@ -15,6 +15,7 @@ from typing import BinaryIO
 
 import orjson
 
+from unbraid.core.assembling import field_values
 from unbraid.core.errors import UnbraidError
 from unbraid.core.files import beside, reporting_failure
 from unbraid.core.window import Window
@@ -92,5 +93,5 @@ def _next_entry(file: BinaryIO, digest: str) -> list[Decision] | None:
 
 
 def _digest(window: Window) -> str:
-    serialized = orjson.dumps([window.start, window.stop, window.messages])
-    return hashlib.blake2b(serialized, digest_size=16).hexdigest()
+    serialized = orjson.dumps([window.start, window.stop, list(map(field_values, window.messages))])
+    return hashlib.sha256(serialized).hexdigest()[:32]
