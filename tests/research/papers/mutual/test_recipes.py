@@ -12,8 +12,8 @@ from unbraid.research.papers.mutual.dialogues import embed_privately, training_d
 from unbraid.research.papers.mutual.dialstart import pretrain
 from unbraid.research.papers.mutual.model import load_before_training
 from unbraid.research.papers.mutual.network import MutualNetwork
-from unbraid.research.papers.mutual.recipe import pretraining_dialogues
-from unbraid.research.papers.mutual.settings import EDITIONS
+from unbraid.research.papers.mutual.recipe import mutual_dialogues, pretraining_dialogues
+from unbraid.research.papers.mutual.settings import EDITIONS, MutualSettings
 from unbraid.training.fitting.run import Run
 from unbraid.training.recipes import train
 
@@ -113,3 +113,9 @@ def test_a_run_begun_with_the_first_defaults_ends_with_them(data, tiny, tmp_path
     pretrain(network.topic, pretraining_dialogues(run, settings), settings, run)
     assert train(run).manifest.settings["dev_dialogues"] == 24
     assert train(run).manifest.settings["dev_dialogues"] == 200
+
+
+@pytest.mark.parametrize(("most", "total"), [(0, 7 + 6 + 14 + 6), (4, 4 * 4)])
+def test_a_sample_takes_as_many_dialogues_of_each_corpus(data, tmp_path, most, total):
+    found = mutual_dialogues(Run("mutual", data, tmp_path), MutualSettings(dialogues_per_corpus=most))
+    assert len(found.train + found.dev) == total

@@ -75,7 +75,8 @@ def train(run: Run) -> ModelFolder:
 
 
 def mutual_dialogues(run: Run, settings: MutualSettings) -> Unlabelled:
-    return training_dialogues(run, settings.corpora, settings.max_turns, settings.dev_dialogues)
+    most = settings.dialogues_per_corpus or None
+    return training_dialogues(run, settings.corpora, settings.max_turns, settings.dev_dialogues, most)
 
 
 def pretraining_dialogues(run: Run, settings: MutualSettings) -> Unlabelled:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from unbraid.core.errors import ModelError
-from unbraid.research.papers.encoders import Pretrained
+from unbraid.research.papers.encoders import Pretrained, has_bfloat16
 from unbraid.research.papers.mutual.layers import SplitEncoder, Tokens
 
 _UTTERANCE_TOKENS = 128
@@ -28,6 +28,7 @@ class RhetoricModule(nn.Module):
         top = self.encoder.upper[-1]
         del self.encoder.upper[-1]
         self.query, self.key = (top.get_submodule(name) for name in _PROJECTIONS[family])
+        self.is_half = half
         self.capacity = self.encoder.config.max_position_embeddings - 2
 
     def forward(self, texts: Sequence[str]) -> Tensor:
@@ -69,10 +70,11 @@ class RhetoricModule(nn.Module):
         states = self.encoder.lower_states([self._joined(utterances)])
         for layer in self.encoder.upper:
             states = layer(states, None)
-        queries, keys = (
-            project(states[0]).unflatten(-1, (self.encoder.config.num_attention_heads, -1)).transpose(0, 1)
-            for project in (self.query, self.key)
-        )
+        is_half = self.training and self.is_half and has_bfloat16(states.device)
+        with torch.autocast(states.device.type, torch.bfloat16, is_half):
+            projected = self.query(states[0]), self.key(states[0])
+        heads = self.encoder.config.num_attention_heads
+        queries, keys = (each.float().unflatten(-1, (heads, -1)).transpose(0, 1) for each in projected)
         weights = (queries / queries.shape[-1] ** 0.5 @ keys.mT).softmax(dim=-1)
         lengths = torch.tensor([len(tokens) for tokens in utterances])
         pooling = (torch.eye(len(lengths)) / lengths).repeat_interleave(lengths, dim=1).to(weights)

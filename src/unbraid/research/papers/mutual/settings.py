@@ -25,7 +25,7 @@ class MutualSettings:
     frozen_rhetoric_layers: int = 0
     """The same for the rhetoric encoder, where that is more."""
     half_rhetoric: bool = False
-    """Run and store the rhetoric encoder's frozen layers in bfloat16."""
+    """Run and store the rhetoric encoder's frozen layers in bfloat16, and train its attention in it."""
     random_rhetoric: bool = False
     """Build the rhetoric encoder without its pretrained weights, as the authors' code does."""
     frozen_coherence: bool = False
@@ -39,6 +39,8 @@ class MutualSettings:
     pretraining_rate: float = 3e-5
 
     corpora: str = "stac,molweni,doc2dial,tiage"
+    dialogues_per_corpus: int = 0
+    """In mutual learning, read only the first so many of each; 0 for all."""
     max_turns: int = 11
     epochs: int = 3
     steps: int = 0
@@ -64,7 +66,7 @@ class MutualSettings:
     def __post_init__(self) -> None:
         require_at_least(self, 0, "attention_layer", "frozen_layers", "pretraining_steps", "steps", "cuts")
         require_at_least(self, 0, "epochs", "learning_rate", "pretraining_rate", "graph_dropout")
-        require_at_least(self, 0, "frozen_rhetoric_layers")
+        require_at_least(self, 0, "frozen_rhetoric_layers", "dialogues_per_corpus")
         require_at_least(self, 1, "graph_layers", "graph_heads", "dev_dialogues", "batch")
         require_at_least(self, 2, "pretraining_batch")
         require_at_least(self, 3, "max_turns")

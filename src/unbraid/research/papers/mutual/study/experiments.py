@@ -61,7 +61,9 @@ class Experiments:
     @property
     def provenance(self) -> str:
         settings = self.settings
-        is_reduced = settings.frozen_layers or settings.steps or self.run.max_steps
+        is_reduced = any(
+            (settings.frozen_layers, settings.dialogues_per_corpus, settings.steps, self.run.max_steps)
+        )
         return (
             f"{'A reduced run' if is_reduced else 'Run'} on the {self.benchmarks.split} sets. Rhetoric: "
             f"{settings.rhetoric_encoder}{' with random weights' * settings.random_rhetoric}; "
