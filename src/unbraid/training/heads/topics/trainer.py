@@ -58,7 +58,6 @@ def train(stage: Stage) -> Trained:
 
 
 def train_segmenter(stage: Stage) -> Trained:
-    # Unlike the other heads, it loses by reading sketches unless it has learnt from them.
     stage = replace(stage, embed=stage.sketch or stage.embed)
     run, settings = stage.run, stage.settings
     parser = stage.model() if settings.topics_see_links else None
