@@ -2,6 +2,7 @@ import threading
 
 import pytest
 from invented_chat import Scatter, chat
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import unbraid
 from unbraid.core.errors import InputError
@@ -98,3 +99,20 @@ def test_rotation_by_truncation_starts_again(tmp_path, content):
     log = tmp_path / "log"
     log.write_bytes(b"one\n")
     assert tail(log, [lambda: log.write_bytes(content)], 2) == b"one\n" + content
+
+
+def test_following_keeps_blas_to_one_thread_and_then_lets_it_go():
+    def blas_threads():
+        return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+
+    class Watching(Scatter):
+        def link(self, window):
+            seen.append(blas_threads())
+            return super().link(window)
+
+    seen, follower = [], unbraid.Follower(model=Watching())
+    with threadpool_limits(2, user_api="blas"):
+        follower.add(chat(1)[0])
+        follower.provisional()
+        follower.flush()
+        assert (seen, blas_threads()) == ([1, 1], 2)

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from itertools import chain, count, islice
 from pathlib import Path
@@ -61,7 +62,7 @@ def map_with_helpers(
                 offer(helper)
                 return result
         try:
-            return work(job)
+            return here.submit(work, job).result()
         finally:
             offer(None)
 
@@ -79,7 +80,8 @@ def map_with_helpers(
         return chain(first, remaining)
 
     offer(None)
-    with ExitStack() as stack:
+    # The allocator keeps a job's memory for each thread that has done one, so one thread does them all.
+    with ThreadPoolExecutor(1, thread_name_prefix="unbraid") as here, ExitStack() as stack:
         yield from map_on_threads(do, starting_helpers(stack), threads=1 + _QUEUED * helpers)
 
 

@@ -5,13 +5,14 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Protocol, TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 _KEPT_BYTES = 60 << 20
 
@@ -43,11 +44,22 @@ def map_on_threads(
     keep_freed_memory()
     pool = ThreadPoolExecutor(count, thread_name_prefix="unbraid")
     try:
-        # Each of our threads multiplies matrices; BLAS must not start a pool of its own under each.
-        with threadpool_limits(1, user_api="blas"):
+        with one_blas_thread():
             yield from map_in_order(lambda job: pool.submit(work, job), jobs, lambda: 2 * count)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """A window's matrices are too small to share out, and where a core is busy the wait for it is long."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding them takes milliseconds."""
+    return ThreadpoolController()
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Any
 from unbraid.core.message import AnalyzedMessage, Message
 from unbraid.core.window import AHEAD
 from unbraid.engine.cutting import Stretch
+from unbraid.engine.executors.threads import one_blas_thread
 from unbraid.engine.joining import Decision, Joiner
 from unbraid.engine.options import AnalysisOptions, ModelChoice
 from unbraid.formats import Source, read
@@ -59,7 +60,7 @@ class Follower:
                 self._drafts[channel] = self._joiner.draft()
                 self._drafts[channel].join(self._cutter.peek(channel).core[:-count], guesses)
             latest = self._cutter.peek(channel, count, behind=GUESS_CONTEXT)
-            guesses += self._pipeline.decide(latest.window())
+            guesses += self._decide(latest)
             records += self._drafts[channel].join(latest.core, guesses[-count:])
         self._unguessed.clear()
         return records
@@ -72,11 +73,15 @@ class Follower:
         """Make final everything that waits, in one channel or in all. More may be added afterwards."""
         return self._finalize(self._cutter.drain(channel))
 
+    def _decide(self, stretch: Stretch) -> list[Decision]:
+        with one_blas_thread():
+            return self._pipeline.decide(stretch.window())
+
     def _finalize(self, stretches: Iterable[Stretch]) -> list[AnalyzedMessage]:
         records = []
         for stretch in stretches:
             core = stretch.core
-            records += self._joiner.join(core, self._pipeline.decide(stretch.window()))
+            records += self._joiner.join(core, self._decide(stretch))
             self._forget_guesses(core[0].channel, len(core))
         return records
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import IO, NamedTuple
 
 from unbraid.engine.cutting import Stretch
+from unbraid.engine.executors.threads import one_blas_thread
 from unbraid.engine.joining import Decision
 from unbraid.engine.llm.client import Answerer, Prompt, within_budget
 from unbraid.engine.llm.pages import Page, pages
@@ -130,7 +131,8 @@ class Review:
         # Advice on the context counts too, since it decides which thread a topic is part of.
         places = {message.id: at for at, message in enumerate(stretch.messages)}
         parents = {at: places[given[id]] for id, at in places.items() if given.get(id) in places}
-        pairs = zip(stretch.core, self.pipeline.decide(stretch.window(), parents), strict=True)
+        with one_blas_thread():
+            pairs = zip(stretch.core, self.pipeline.decide(stretch.window(), parents), strict=True)
         return stretch, [
             decision._replace(linked_by=self.llm.name) if message.id in given else decision
             for message, decision in pairs
