@@ -61,8 +61,7 @@ def controls(
         list[str] | None,
         Option(
             metavar="NAME",
-            help="Only this row: as-trained, rate-per-dialogue, topic-target, rhetoric-target or "
-            "detached-guides. May repeat.",
+            help="Only this row: as-trained, topic-target, rhetoric-target or detached-guides. May repeat.",
         ),
     ] = None,
     corpus: Annotated[

@@ -145,16 +145,3 @@ def test_the_unseen_splits_lack_what_training_holds(data, tmp_path):
     test[0]["edus"][:2] = json.loads((copy / "stac/train.json").read_text())[0]["edus"][:2]
     path.write_text(json.dumps(test))
     assert [each.name for each in load_corpus(copy, "molweni", "test-unseen")] == ["test-1"]
-
-
-def test_the_rate_per_dialogue_is_the_rate_times_the_batch(trained, data, tmp_path, monkeypatch):
-    rates = []
-
-    def learn(experiments, run, settings):
-        rates.append(settings.learning_rate)
-        return experiments.untrained(run.seed)
-
-    monkeypatch.setattr(Experiments, "_learn", learn)
-    model = ("--model", trained.path, "--data", data, "-o", tmp_path, "--corpus=stac")
-    tables("mutual-controls", *model, "--row=rate-per-dialogue", "--set=learning_rate=0.5", "--set=batch=4")
-    assert rates == [2]

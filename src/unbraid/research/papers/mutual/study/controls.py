@@ -1,25 +1,20 @@
 """Whether mutual learning helps: each trained network against itself before training, with intervals."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 from unbraid.core.errors import UnbraidError
 from unbraid.outputs.tables import Row, Table
-from unbraid.research.papers.mutual.settings import MutualSettings
 from unbraid.research.papers.mutual.study.experiments import Experiments
 from unbraid.research.papers.mutual.study.gains import gain_row, gain_table
 from unbraid.research.papers.mutual.study.scoring import COLUMNS, ROOT_COLUMNS
 
-VARIANTS: dict[str, Callable[[MutualSettings], MutualSettings]] = {
-    "as-trained": lambda settings: settings,
-    # Adam moves a weight about as far in a step of many dialogues as in a step of one, which is the paper's.
-    "rate-per-dialogue": lambda settings: replace(
-        settings, learning_rate=settings.learning_rate * settings.batch
-    ),
-    "topic-target": partial(replace, detach="topic"),
-    "rhetoric-target": partial(replace, detach="rhetoric"),
-    "detached-guides": partial(replace, detach="guides"),
+VARIANTS: dict[str, dict[str, Any]] = {
+    "as-trained": {},
+    "topic-target": {"detach": "topic"},
+    "rhetoric-target": {"detach": "rhetoric"},
+    "detached-guides": {"detach": "guides"},
 }
 _WAYS = ("unfused", "four cuts", "fused")
 _OF_TRAINING = ("corpora", "epochs", "steps", "batch", "learning_rate", "spread_penalty", "mean_penalty")
@@ -45,7 +40,7 @@ def controls(
     rows += [benchmarks.row(f"untrained, {way}", [each[way] for each in before]) for way in (*_WAYS, "sum")]
     gains: list[Row] = []
     for variant in variants:
-        settings = VARIANTS[variant](common)
+        settings = replace(common, **VARIANTS[variant])
         after = [experiments.variant("_".join([variant, *changes]), settings, seed) for seed in seeds]
         for way in _WAYS:
             name, runs = f"{variant}, {way}", [each[way] for each in after]
