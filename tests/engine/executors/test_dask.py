@@ -24,8 +24,9 @@ SETTINGS = AnalysisOptions.of(["lite"], "threads,relations,topics", False, 1.0, 
 
 @pytest.fixture(scope="module")
 def scheduler():
+    """Two tests kill a worker, and Dask does not always start another."""
     with distributed.LocalCluster(
-        n_workers=2,
+        n_workers=3,
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,
@@ -83,7 +84,6 @@ def test_workers_that_read_match_one_process_even_if_one_is_killed(scheduler, ex
         cluster.connected(workers=None, scheduler=scheduler.scheduler_address) as client,
         ThreadPoolExecutor() as pool,
     ):
-        client.wait_for_workers(2)
         records = pool.submit(list, files.records(client))
         while not (busy := [name for name, tasks in client.processing().items() if "unbraid-" in str(tasks)]):
             assert not records.done(), records.result()
