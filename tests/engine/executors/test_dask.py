@@ -2,6 +2,7 @@ import logging
 import os
 import signal
 import socket
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -24,16 +25,26 @@ SETTINGS = AnalysisOptions.of(["lite"], "threads,relations,topics", False, 1.0, 
 
 @pytest.fixture(scope="module")
 def scheduler():
-    """Two tests kill a worker, and Dask does not always start another."""
+    """Two tests kill a worker. None is restarted, since on a busy machine Dask can get stuck in that."""
     with distributed.LocalCluster(
-        n_workers=3,
-        threads_per_worker=1,
+        n_workers=0,
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
         silence_logs=logging.CRITICAL,
     ) as running:
-        yield running
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", running.scheduler_address]
+        command += ["--no-nanny", "--no-dashboard", "--nthreads=1", "--host=127.0.0.1"]
+        command += ["--dashboard-address=127.0.0.1:0"]
+        workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(3)]
+        try:
+            with distributed.Client(running) as client:
+                client.wait_for_workers(len(workers), timeout=300)
+            yield running
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
 
 
 def test_a_worker_with_other_models_is_refused(scheduler):
@@ -49,7 +60,7 @@ def test_workers_match_one_process_even_if_one_is_killed(scheduler, monkeypatch)
     def read_and_kill():
         for position, message in enumerate(messages):
             if position == 2200:
-                killed.append(scheduler.workers[0].pid)
+                killed.append(min(client.run(os.getpid).values()))
                 os.kill(killed[0], signal.SIGKILL)
             yield message
 
@@ -115,6 +126,20 @@ def test_local_workers_import_nothing_from_the_working_directory(tmp_path, monke
     with cluster.connected(workers=1, scheduler=None) as client:
         assert client.submit(abs, -1).result() == 1
     assert "PYTHONSAFEPATH" not in os.environ
+
+
+def test_a_cluster_that_fails_to_close_does_not_fail_the_run(monkeypatch):
+    close, closed = distributed.LocalCluster.close, []
+
+    def close_badly(running, *args, **kwargs):
+        monkeypatch.undo()
+        closed.append(close(running, *args, **kwargs))
+        raise TimeoutError
+
+    monkeypatch.setattr(distributed.LocalCluster, "close", close_badly)
+    with cluster.connected(workers=1, scheduler=None):
+        pass
+    assert closed
 
 
 def test_a_file_that_workers_see_otherwise_is_refused(scheduler, exports):

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import torch
 from invented_records import chat
 
 import unbraid
@@ -8,7 +7,6 @@ from unbraid.models.heads.model import Head, Heads
 from unbraid.models.heads.requests.features import ASKS_CUE, TEXT_FEATURES
 from unbraid.models.heads.requests.judging import ANSWERING_FILE, ASKING_FILE
 from unbraid.models.heads.requests.wording import MOST_WORDS, word_sequence
-from unbraid.training.networks.export import export_graph
 
 
 @pytest.mark.parametrize(
@@ -27,17 +25,18 @@ def test_a_long_text_keeps_both_ends():
     assert (len(words), words[0], words[-2:]) == (MOST_WORDS, "hello", ("ideas", "?"))
 
 
-class ByQuestionMark(torch.nn.Module):
-    def forward(self, cues):
-        return (cues[:, ASKS_CUE, None] * 8 - 4).expand(-1, 3), cues
-
-
-class Never(torch.nn.Module):
-    def forward(self, links):
-        return links[:, :2] * 0 - 9
-
-
 def test_heads_stored_without_a_reader_still_judge():
+    torch = pytest.importorskip("torch")
+    from unbraid.training.networks.export import export_graph
+
+    class ByQuestionMark(torch.nn.Module):
+        def forward(self, cues):
+            return (cues[:, ASKS_CUE, None] * 8 - 4).expand(-1, 3), cues
+
+    class Never(torch.nn.Module):
+        def forward(self, links):
+            return links[:, :2] * 0 - 9
+
     asking, _ = export_graph(ByQuestionMark(), {"cues": np.zeros((997, TEXT_FEATURES), np.float32)})
     answering, _ = export_graph(Never(), {"links": np.zeros((997, 37), np.float32)})
     settings = {"request_threshold": 0.5, "open_threshold": 0.5, "asking_bias": 0, "closing_bias": 0}

@@ -42,16 +42,15 @@ def connected(*, workers: int | None, scheduler: str | None) -> Iterator[Any]:
             if not os.environ.get(_SAFE_PATH):
                 os.environ[_SAFE_PATH] = "1"
                 stack.callback(os.environ.pop, _SAFE_PATH)
-            target = stack.enter_context(
-                LocalCluster(
-                    n_workers=workers,
-                    threads_per_worker=1,
-                    host="127.0.0.1",
-                    dashboard_address=None,
-                    scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-                    silence_logs=logging.CRITICAL,
-                )
+            target = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+                silence_logs=logging.CRITICAL,
             )
+            stack.callback(_close, target)
         try:
             client = stack.enter_context(Client(target, timeout=CONNECT_SECONDS, set_as_default=False))
         except (OSError, ValueError):
@@ -74,6 +73,14 @@ def connected(*, workers: int | None, scheduler: str | None) -> Iterator[Any]:
             if client.status == "running":
                 raise
             raise UnbraidError(f"The Dask scheduler at {target} went away. Start it and run again.") from None
+
+
+def _close(cluster: Any) -> None:
+    """Dask may fail at this after a worker's death, which must not cost a finished run its output."""
+    try:
+        cluster.close()
+    except Exception:
+        log.debug("The local cluster did not close in good order.", exc_info=True)
 
 
 def decide_remotely(
