@@ -30,6 +30,7 @@ def outcomes(*lines, **common):
         (("ann_", "I am on version 3", 0), "open", 0),
         (("bo", "same here", 0), "open", 1),
         (("bo", "which version?", 0), "open", 1),
+        (("bo", "for what", 0, {"reply_to": "0"}), "open", 1),
         (("ann", "never mind, found it", 0), "withdrawn", 0),
     ],
 )

@@ -6,7 +6,7 @@ import unbraid
 from unbraid.models.heads.model import Head, Heads
 from unbraid.models.heads.requests.features import ASKS_CUE, TEXT_FEATURES
 from unbraid.models.heads.requests.judging import ANSWERING_FILE, ASKING_FILE
-from unbraid.models.heads.requests.wording import MOST_WORDS, word_sequence
+from unbraid.models.heads.requests.wording import MOST_WORDS, cannot_answer, word_sequence
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,11 @@ def test_the_words_that_stored_readers_were_trained_on(text, words):
 def test_a_long_text_keeps_both_ends():
     words = word_sequence("hello " + "one two " * 100 + "any ideas?")
     assert (len(words), words[0], words[-2:]) == (MOST_WORDS, "hello", ("ideas", "?"))
+
+
+def test_a_bare_mention_or_question_back_cannot_answer():
+    assert all(map(cannot_answer, ["@cy", "@cy, @di", "@ann For what?", "which version"]))
+    assert not any(map(cannot_answer, ["", "@ann yes", "which python", "why not keytool", "[file: a.png]"]))
 
 
 def test_heads_stored_without_a_reader_still_judge():

@@ -89,6 +89,11 @@ SOLVED = _any_of(
     r"\b(?:never ?mind|nvm)\b|^(?:i |ah,? )?(?:just )?(?:solved|fixed|sorted|found) it\b|^solved\b",
     r"^(?:i |ah,? )?(?:just )?(?:figured|worked) it out\b",
 )
+BARE_QUESTION = re.compile(
+    r"(?:(?:for|with|on|in|like|using) )?(?:what|which|why|where|how)"
+    r"(?: (?:for|so|come|exactly|one|kind|error|version|os))?\W*"
+)
+"""Matches a whole message."""
 IDLE_QUESTIONS, UNMARKED_REQUESTS = (_PRESENCE, _RHETORICAL), (_UNMARKED_QUESTION, _TROUBLE)
 CUES = (
     _UNMARKED_QUESTION,

@@ -15,6 +15,7 @@ from unbraid.models.heads.features.chat import Embed
 from unbraid.models.heads.requests.features import LOOKS_AHEAD, REACH, message_inputs, pair_inputs
 from unbraid.models.heads.requests.reading import READING_FILE, Reader
 from unbraid.models.heads.requests.scene import Scene, opens_post
+from unbraid.models.heads.requests.wording import cannot_answer
 
 ASKING_FILE, ANSWERING_FILE = "requests.asking.onnx", "requests.answering.onnx"
 CORE = 320
@@ -71,7 +72,8 @@ class RequestHeads:
             outcomes = expit(self._answering({"states": states, **inputs})[0] + self._closing_bias).tolist()
             for (request, at, *_), (answers, solves) in zip(inputs["roles"].tolist(), outcomes, strict=True):
                 verdict, is_own = verdicts[at - core.start], scene.people[at] == scene.people[request]
-                if (chance := solves if is_own else answers) > _NEGLIGIBLE:
+                chance = solves if is_own else answers
+                if chance > _NEGLIGIBLE and not cannot_answer(messages[at].text):
                     (verdict.solves if is_own else verdict.answers).append((messages[request], chance))
         return verdicts
 

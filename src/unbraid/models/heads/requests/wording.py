@@ -88,6 +88,12 @@ def says_solved(text: str) -> bool:
     return english_requests.SOLVED.search("\n".join(_sentences(_prose(text)[0]))) is not None
 
 
+def cannot_answer(text: str) -> bool:
+    """It only calls someone over, or asks back in a word or two. Such replies are too rare to be learnt."""
+    rest = _MENTION.sub("", text).strip(" \n,").lower()
+    return english_requests.BARE_QUESTION.fullmatch(rest) is not None if rest else "@" in text
+
+
 def _prose(text: str) -> tuple[str, int, int]:
     """Without quotations, links and code, and how many links and pieces of code there were."""
     text, links = _LINK.subn(" url ", _QUOTED.sub("", gloss(text).lower().translate(_PLAIN)))
