@@ -59,7 +59,7 @@ class DiskMap:
 
     def _spill_older_half(self) -> None:
         if self._spilled is None:
-            self._spilled = scratch_database(self, cache_megabytes=1)
+            self._spilled = scratch_database(self, cache_megabytes=4)
             self._spilled.execute("CREATE TABLE entries (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID")
             self._maybe_spilled = bytearray(_FILTER_BYTES)
         entries = iter(self._recent.items())

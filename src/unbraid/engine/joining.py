@@ -39,7 +39,7 @@ class Joiner:
     ) -> None:
         self._is_single = is_single
         self._with_topics = with_topics
-        self._memory: Memory = DiskMap(20_000) if memory is None else memory
+        self._memory: Memory = DiskMap(30_000) if memory is None else memory
 
     def join(self, messages: Iterable[Message], decisions: Iterable[Decision]) -> list[AnalyzedMessage]:
         return [self._record(*pair) for pair in zip(messages, decisions, strict=True)]

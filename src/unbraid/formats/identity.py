@@ -30,7 +30,7 @@ class Ids:
     """The ids given out so far, by channel."""
 
     def __init__(self) -> None:
-        self._seen = DiskMap(20_000)
+        self._seen = DiskMap(40_000)
 
     def derive(self, channel: str, content: str) -> str:
         """A fingerprint, numbered from its second use on."""
