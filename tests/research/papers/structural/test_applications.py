@@ -10,6 +10,7 @@ from unbraid.core.message import Message
 from unbraid.corpora.labelled import TangledLog
 from unbraid.models.rules import RULES
 from unbraid.research.papers.encoders import load_pretrained
+from unbraid.research.papers.structural import buckets
 from unbraid.research.papers.structural.applications import reading_corpora, selection_corpora
 from unbraid.research.papers.structural.applications.base import ApplicationSettings, Outcome
 from unbraid.research.papers.structural.applications.comparison import compare, gain_interval
@@ -84,7 +85,7 @@ def test_each_application_overfits_with_and_without_threads(task, data, tiny_ber
     assert [json.loads(line)["prediction"] for line in lines] == expected[task]
 
 
-def test_the_selector_heeds_threads_and_ignores_its_batch(data, tiny_bert):
+def test_the_selector_heeds_threads_and_ignores_its_batch(data, tiny_bert, monkeypatch):
     selector, (item,) = (
         Selector(load_pretrained(tiny_bert), TINY).eval(),
         selection_corpora.load_dstc7(data, "dev"),
@@ -97,6 +98,8 @@ def test_the_selector_heeds_threads_and_ignores_its_batch(data, tiny_bert):
     together = selector(excerpts)
     assert not torch.isclose(together[0], together[1])
     torch.testing.assert_close(together, torch.cat([selector([excerpt]) for excerpt in excerpts]))
+    monkeypatch.setattr(buckets, "_CPU_BUCKET_VALUES", 1)
+    torch.testing.assert_close(together.flip(0), selector(excerpts[::-1]))
 
 
 def test_threads_are_the_components_of_the_links():

@@ -9,7 +9,7 @@ import torch
 from unbraid.core.message import Message
 from unbraid.core.window import Window
 from unbraid.research.papers.encoders import load_pretrained
-from unbraid.research.papers.structural import pair_encoder
+from unbraid.research.papers.structural import buckets, pair_encoder
 from unbraid.research.papers.structural.candidates import Chat, as_line, pairs_of, structure_of, windows
 from unbraid.research.papers.structural.masked_attention import MaskedAttention
 from unbraid.research.papers.structural.model import StructuralModel
@@ -125,7 +125,7 @@ def test_the_classifier_compares_each_pair_with_the_messages_own():
 @pytest.mark.parametrize("pooling", ["cls", "max"])
 def test_pair_vectors_equal_the_plain_encoders(tiny_bert, pooling, monkeypatch):
     plain, expected = load_pretrained(tiny_bert), []
-    monkeypatch.setattr(pair_encoder, "_CPU_BUCKET_VALUES", 120 * plain.network.config.hidden_size)
+    monkeypatch.setattr(buckets, "_CPU_BUCKET_VALUES", 120 * plain.network.config.hidden_size)
     for weight in plain.network.parameters():  # The biases start at zero, which would hide their misuse.
         torch.nn.init.normal_(weight, std=0.3)
     network, chat = build(tiny_bert, deepcopy(plain), pooling=pooling, tokens=100)

@@ -1,6 +1,6 @@
 """Section 3.2.1: one vector for each (candidate, message) pair."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,10 @@ import torch
 from torch import Tensor, nn
 
 from unbraid.research.papers.encoders import Pretrained, encoder_layers
+from unbraid.research.papers.structural.buckets import in_buckets
 from unbraid.research.papers.structural.settings import StructuralSettings
 from unbraid.research.papers.structural.tokens import Pair, PairTokenizer
 
-_CPU_BUCKET_VALUES = 2**20
-"""Tokens times width. A CPU gains more from little padding than from larger products."""
-_ACCELERATOR_BUCKET_TOKENS = 32768
 _BERT_LAYERS = {"bert", "roberta", "xlm-roberta", "electra"}
 
 
@@ -32,12 +30,8 @@ class PairEncoder(nn.Module):
             self.top = encoder_layers(self.transformer).pop(-1)
 
     def forward(self, pairs: Sequence[Pair]) -> Tensor:
-        """The rows of H1: (pairs, D). Pairs of like length are encoded together."""
-        device = self.transformer.device
-        order = sorted(range(len(pairs)), key=lambda index: -len(pairs[index].ids))
-        budget = _CPU_BUCKET_VALUES // self.width if device.type == "cpu" else _ACCELERATOR_BUCKET_TOKENS
-        vectors = [self._encode(bucket) for bucket in _buckets([pairs[index] for index in order], budget)]
-        return torch.cat(vectors)[torch.tensor(order, device=device).argsort()]
+        """The rows of H1: (pairs, D)."""
+        return in_buckets(self._encode, pairs, [len(pair.ids) for pair in pairs], self.transformer)
 
     def _encode(self, pairs: Sequence[Pair]) -> Tensor:
         inputs = self.tokenizer.pad(pairs, self.transformer.device)
@@ -65,14 +59,6 @@ def _in_both(pairs: Sequence[Pair], ids: Tensor) -> Tensor:
         shared = set(pair.ids[: pair.second]).intersection(pair.ids[pair.second :])
         row[: len(pair.ids)] = [token in shared for token in pair.ids]
     return torch.from_numpy(marks).to(ids.device)
-
-
-def _buckets(longest_first: Sequence[Pair], budget: int) -> Iterator[Sequence[Pair]]:
-    start = 0
-    while start < len(longest_first):
-        size = max(1, budget // len(longest_first[start].ids))
-        yield longest_first[start : start + size]
-        start += size
 
 
 def _first_token_through(layer: Any, states: Tensor, mask: Tensor) -> Tensor:

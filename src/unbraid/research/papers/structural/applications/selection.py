@@ -20,9 +20,9 @@ from unbraid.research.papers.structural.applications.base import (
 )
 from unbraid.research.papers.structural.applications.metrics import score_ranking
 from unbraid.research.papers.structural.applications.selection_corpora import Selection
+from unbraid.research.papers.structural.buckets import in_buckets
 from unbraid.research.papers.structural.masked_attention import MaskedAttention
 
-_OPTIONS_AT_ONCE = 50
 _REMEMBERED_TEXTS = 2**16
 
 
@@ -57,6 +57,10 @@ class Selector(Application[Selection, Context]):
 
     def forward(self, excerpts: Sequence[Excerpt]) -> Tensor:
         """A logit for each excerpt: (N,)."""
+        lengths = [len(excerpt.pair.ids) for excerpt in excerpts]
+        return in_buckets(self._logits, excerpts, lengths, self.transformer)
+
+    def _logits(self, excerpts: Sequence[Excerpt]) -> Tensor:
         encoded = self.encode(excerpts)
         itself = torch.eye(encoded.related.shape[1], dtype=torch.bool, device=encoded.related.device)
         messages = self.threads(encoded.messages, encoded.related | itself)  # (N, U, D)
@@ -85,12 +89,7 @@ class Selector(Application[Selection, Context]):
 
     def attempt(self, example: Context) -> Outcome:
         excerpts = self._excerpts(example, example.selection.options)
-        order = sorted(range(len(excerpts)), key=lambda place: len(excerpts[place].pair.ids))
-        scores = np.zeros(len(excerpts))
-        for start in range(0, len(order), _OPTIONS_AT_ONCE):
-            places = order[start : start + _OPTIONS_AT_ONCE]
-            scores[places] = self([excerpts[place] for place in places]).tolist()
-        return _outcome(example.selection, scores.tolist())
+        return _outcome(example.selection, self(excerpts).tolist())
 
     @staticmethod
     def trivial_rule(item: Selection) -> list[Outcome]:
