@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -103,3 +104,17 @@ def test_a_live_log_without_dates_keeps_its_repeated_lines(tmp_path, monkeypatch
         )
         follow_into(path, [lines, []], options)
     assert [record.text for record in stored(path)] == days[0] + days[1]
+
+
+@pytest.mark.parametrize(
+    "options", ["--since 2025-03-04", "--since 12h", "--channel radio", "--channel radio --since 2025-03-04"]
+)
+def test_what_is_left_out_of_an_archive_is_counted_as_for_its_export(command, tmp_path, options):
+    chat = [*CHAT, *(replace(message, channel="lounge") for message in CHAT)]
+    export, path = write_chat(tmp_path / "export.jsonl", chat), tmp_path / "chat.db"
+    command("index", export, "-o", path, "--model", "lite")
+    from_export, from_archive = (
+        sorted(re.findall(r"messages (?:in|on) other \w+: \d+", command("analyze", *arguments)[2]))
+        for arguments in ([export, "--model", "lite", *options.split()], [path, *options.split()])
+    )
+    assert from_archive == from_export != []

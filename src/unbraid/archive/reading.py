@@ -23,7 +23,7 @@ from unbraid.engine.options import AnalysisOptions
 from unbraid.formats import Context, Reading, ReadOptions
 from unbraid.formats.archive_file import is_archive
 from unbraid.formats.dates.times import instant
-from unbraid.formats.inputs.selection import Selection
+from unbraid.formats.inputs.selection import OTHER_CHANNELS, OTHER_DATES, Selection
 
 log = logging.getLogger(__name__)
 
@@ -58,14 +58,17 @@ class ArchivedRecords:
         context = self._context
         for channel in channel_names(database):
             context.known_channels.add(channel)
+            positions = extent(database, channel)
             if not context.wants(channel):
+                context.skip(OTHER_CHANNELS, len(positions))
                 continue
-            start = extent(database, channel).start
+            start = positions.start
             since, _ = Filters(channel, since=context.options.since, until=context.options.until).dates(
                 database
             )
             if since and (moment := instant(since.isoformat())) is not None:
                 start = _first_since(database, channel, moment - _ANY_ZONE, start)
+                context.skip(OTHER_DATES, start - positions.start)
             clauses = "channel = ? AND position >= ? ORDER BY position"
             yield from (row.record for row in select_rows(database, clauses, channel, start))
 

@@ -12,6 +12,8 @@ from unbraid.core.message import Message
 from unbraid.formats.context import Context, channel_key
 from unbraid.formats.dates.times import dated
 
+OTHER_CHANNELS = "messages in other channels"
+OTHER_DATES = "messages on other dates"
 _SPAN = re.compile(r"([1-9][0-9]{0,5}) ?(h|hours?|d|days?|w|weeks?)")
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 
@@ -42,7 +44,7 @@ class Selection:
             if wants(message.channel):
                 yield message
             else:
-                self._context.skip("messages in other channels")
+                self._context.skip(OTHER_CHANNELS)
         seen |= self._context.known_channels
         keys = set(map(channel_key, seen))
         missing = [name for name in self._context.options.channels or () if channel_key(name) not in keys]
@@ -80,7 +82,7 @@ class Selection:
                 yield message
             else:
                 undated += verdict is None
-                self._context.skip("messages with no date" if verdict is None else "messages on other dates")
+                self._context.skip("messages with no date" if verdict is None else OTHER_DATES)
         if undated and not inside:
             raise InputError(f"{inputs}: the messages have no dates. Leave out --since and --until.")
 
