@@ -109,12 +109,13 @@ def test_a_live_log_without_dates_keeps_its_repeated_lines(tmp_path, monkeypatch
 @pytest.mark.parametrize(
     "options", ["--since 2025-03-04", "--since 12h", "--channel radio", "--channel radio --since 2025-03-04"]
 )
-def test_what_is_left_out_of_an_archive_is_counted_as_for_its_export(command, tmp_path, options):
+@pytest.mark.parametrize("name", ["analyze", "convert"])
+def test_what_is_left_out_of_an_archive_is_counted_as_for_its_export(command, tmp_path, name, options):
     chat = [*CHAT, *(replace(message, channel="lounge") for message in CHAT)]
     export, path = write_chat(tmp_path / "export.jsonl", chat), tmp_path / "chat.db"
     command("index", export, "-o", path, "--model", "lite")
     from_export, from_archive = (
-        sorted(re.findall(r"messages (?:in|on) other \w+: \d+", command("analyze", *arguments)[2]))
-        for arguments in ([export, "--model", "lite", *options.split()], [path, *options.split()])
+        sorted(re.findall(r"messages (?:in|on) other \w+: \d+", command(name, *given, *options.split())[2]))
+        for given in ([export, *["--model", "lite"] * (name != "convert")], [path])
     )
     assert from_archive == from_export != []

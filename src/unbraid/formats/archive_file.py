@@ -11,6 +11,7 @@ from unbraid.core.assembling import FIELDS, assembled
 from unbraid.core.errors import InputError
 from unbraid.core.message import Message
 from unbraid.formats.context import Context
+from unbraid.formats.inputs.selection import OTHER_CHANNELS
 from unbraid.formats.inputs.source import Source
 
 APPLICATION_ID = 0x756E6272
@@ -66,9 +67,11 @@ def read_archive(source: Source, context: Context) -> Iterator[Message]:
             database.execute("BEGIN")
             for (channel,) in database.execute("SELECT name FROM channels ORDER BY rowid").fetchall():
                 context.known_channels.add(channel)
-                yield from map(
-                    as_message, database.execute(query, (channel,)) if context.wants(channel) else ()
-                )
+                if context.wants(channel):
+                    yield from map(as_message, database.execute(query, (channel,)))
+                else:
+                    counting = "SELECT count(*) FROM messages WHERE channel = ?"
+                    context.skip(OTHER_CHANNELS, database.execute(counting, (channel,)).fetchone()[0])
     except sqlite3.DatabaseError as error:
         raise source.error(f"{error}. Copy the archive again while nothing writes to it.") from None
 
